@@ -1,0 +1,38 @@
+import type { Frame, FrameChange, SceneRef } from '#shared/labels/frame';
+import type { Mesh, Part } from '#shared/mesh/mesh';
+import type { DatasetSummary } from '#shared/service/api';
+import type { StepRef } from '#shared/service/job';
+
+/** A frame's image files, as absolute paths. */
+export interface FrameFiles {
+  readonly photo?: string;
+  readonly depth?: string;
+}
+
+/** One camera's frames of one scene. */
+export interface SceneStore {
+  readonly ref: SceneRef;
+  readonly folder: string;
+  /** Ascending. */
+  readonly imIds: readonly number[];
+  frame(imId: number): Frame;
+  files(imId: number): FrameFiles;
+  /** A path in the scene with this camera's suffix: `pathOf('mask')`, `pathOf('scene_gt_info', '.json')`. */
+  pathOf(stem: string, extension?: string): string;
+  /** Applies all of the changes or none, as one step of the history. Undefined if nothing differs. */
+  commit(title: string, changes: readonly FrameChange[]): Promise<StepRef | undefined>;
+}
+
+export interface Dataset {
+  readonly summary: DatasetSummary;
+  /** The scenes and cameras that the scope picks. */
+  readonly selected: readonly SceneRef[];
+  readonly modelsFolder: string;
+  /** Throws an `InputError` for an object that the dataset does not have. */
+  part(objId: number): Part;
+  meshPath(objId: number): string;
+  mesh(objId: number): Promise<Mesh>;
+  scene(ref: SceneRef): Promise<SceneStore>;
+  /** Folds all committed changes into the BOP files. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,86 @@
+import type { Camera } from '../camera/camera';
+import type { Pose } from '../geometry/pose';
+import type { Vec2 } from '../geometry/vector';
+import type { Label } from './label';
+
+/** One camera's run of frames in a scene. */
+export interface SceneRef {
+  /** The scene's folder below the dataset's, with forward slashes: `val/000001`. */
+  readonly scene: string;
+  /** The suffix of a rig's camera; empty where the scene has one camera. */
+  readonly cam: string;
+}
+
+export const sameScene = (a: SceneRef, b: SceneRef): boolean => a.scene === b.scene && a.cam === b.cam;
+export const sceneName = ({ scene, cam }: SceneRef): string => (cam ? `${scene} (${cam})` : scene);
+
+/** All that is stored of one image. It is the unit of editing, saving and undo, and is immutable. */
+export interface Frame {
+  readonly imId: number;
+  readonly camera: Camera;
+  /** The focal length comes from pins, not from a calibration. */
+  readonly focalEstimated?: boolean;
+  /** Millimetres for each step of the depth image. */
+  readonly depthScale?: number;
+  readonly worldToCamera?: Pose;
+  readonly timeUs?: number;
+  /** With drafts and proposals. A label's `gt_id` is its position in `finalLabels`. */
+  readonly labels: readonly Label[];
+  /** Every part in the image is labelled. With no labels, that is written as an empty list. */
+  readonly complete: boolean;
+  /** Polygons, in pixels, that training should ignore. */
+  readonly ignore?: readonly (readonly Vec2[])[];
+}
+
+export interface FrameChange {
+  readonly before: Frame;
+  readonly after: Frame;
+}
+
+/** The frame's entries in scene_gt.json. */
+export const finalLabels = (frame: Frame): Label[] => frame.labels.filter((label) => label.standing === 'label');
+
+/** Whether the frame has a key in scene_gt.json. */
+export const isLabelled = (frame: Frame): boolean => frame.complete || finalLabels(frame).length > 0;
+
+export const withLabel = (frame: Frame, index: number, label: Label): Frame => ({
+  ...frame,
+  labels: frame.labels.with(index, label),
+});
+
+/** Deleting the last label does not say that the image is empty. */
+export function withoutLabel(frame: Frame, index: number): Frame {
+  const next = { ...frame, labels: frame.labels.toSpliced(index, 1) };
+  const emptied = frame.labels[index].standing === 'label' && finalLabels(next).length === 0;
+  return emptied ? { ...next, complete: false } : next;
+}
+
+/** What the filmstrip shows of a frame. */
+export interface FrameStatus {
+  readonly imId: number;
+  readonly labels: number;
+  readonly complete: boolean;
+  readonly state: 'unlabelled' | 'draft' | 'doubtful' | 'pinned' | 'derived' | 'labelled';
+  /** The lowest fit among its labels. */
+  readonly fit?: number;
+}
+
+function stateOf(frame: Frame): FrameStatus['state'] {
+  const any = (test: (label: Label) => boolean) => frame.labels.some(test);
+  if (any(({ review, fault }) => review === 'doubtful' || review === 'flagged' || !!fault)) return 'doubtful';
+  if (any(({ standing }) => standing !== 'label')) return 'draft';
+  if (any(({ pins, source }) => pins.length > 0 || source === 'hand')) return 'pinned';
+  if (any(({ source }) => source === 'propagated' || source === 'tracked')) return 'derived';
+  return isLabelled(frame) ? 'labelled' : 'unlabelled';
+}
+
+export function statusOf(frame: Frame): FrameStatus {
+  const fits = frame.labels.flatMap(({ fit }) => fit ?? []);
+  return {
+    imId: frame.imId,
+    labels: finalLabels(frame).length,
+    complete: frame.complete,
+    state: stateOf(frame),
+    ...(fits.length > 0 && { fit: Math.min(...fits) }),
+  };
+}

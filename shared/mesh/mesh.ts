@@ -1,0 +1,35 @@
+import type { Bounds } from '../geometry/bounds';
+import type { Symmetries } from '../geometry/symmetry';
+
+/** Triangles in the model's own frame, in mm. Vertices may repeat, as they do along texture seams. */
+export interface Mesh {
+  readonly positions: Float32Array;
+  readonly indices: Uint32Array;
+  /** Red, green and blue for each vertex. */
+  readonly colours?: Uint8Array;
+  /** u and v for each vertex, with v upwards. */
+  readonly uvs?: Float32Array;
+  /** As the mesh's file names it. */
+  readonly textureFile?: string;
+}
+
+/** What models_info.json says of an object. */
+export interface Part {
+  readonly objId: number;
+  readonly name?: string;
+  readonly diameter: number;
+  readonly bounds: Bounds;
+  readonly symmetries: Symmetries;
+  /** Set for an object that is only a box. Its mesh is that cuboid. */
+  readonly box?: BoxInfo;
+  /** Set where the lengths of this part and of its poses are not millimetres. */
+  readonly scaleUnknown?: boolean;
+}
+
+export interface BoxInfo {
+  readonly category: string;
+  /** About the right, top and back axes: 1 none, 2 half turn, 4 quarter turn, -1 continuous. */
+  readonly symmetryCodes: readonly [number, number, number];
+}
+
+export const partName = (part: Pick<Part, 'objId' | 'name'>): string => part.name ?? `Object ${part.objId}`;

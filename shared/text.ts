@@ -1,0 +1,6 @@
+/** UTF-8 to text, without the byte order mark. */
+export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+
+/** `counted(1, 'label')` is "1 label"; `counted(1200, 'label')` is "1,200 labels". */
+export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
+  `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
