@@ -1,0 +1,72 @@
+import { constants, deflateSync, gzipSync } from 'node:zlib';
+import type { ColourImage, DepthImage, ImageSize } from '#shared/image/image';
+import { compressJpeg } from './jpeg';
+import { toEightBit, withoutAlpha, type RawImage } from './raw';
+
+/** A `ColourImage`, or 8-bit or 16-bit samples with any number of channels. */
+type Pixels = ColourImage | (ImageSize & { readonly data: Uint8Array | Uint16Array }) | RawImage;
+
+const SIGNATURE = Buffer.from('\x89PNG\r\n\x1a\n', 'latin1');
+const COLOUR_TYPES = [0, 4, 2, 6];
+const UP_FILTER = 2;
+
+const asRaw = ({ width, height, data }: Pixels): RawImage =>
+  withoutAlpha({
+    width,
+    height,
+    channels: data.length / (width * height),
+    data: data instanceof Uint8ClampedArray ? new Uint8Array(data.buffer, data.byteOffset, data.length) : data,
+  });
+
+function chunk(type: string, content: Uint8Array): Buffer {
+  const bytes = Buffer.concat([Buffer.from(`\0\0\0\0${type}`), content], content.length + 12);
+  bytes.writeUInt32BE(content.length);
+  // zlib.crc32 came only with Node 20.15, and gzip's trailer holds the same sum.
+  const zipped = gzipSync(bytes.subarray(4, -4), { level: 0, chunkSize: content.length + 1024 });
+  bytes.writeUInt32BE(zipped.readUInt32LE(zipped.length - 8), bytes.length - 4);
+  return bytes;
+}
+
+/** Grey or colour by the length of `data`, 8 or 16 bits by its type; alpha is dropped. Level 0 only stores. */
+export function encodePng(pixels: Pixels, level = 1): Uint8Array {
+  const image = asRaw(pixels);
+  const { width, height, channels } = image;
+  const deep = image.data instanceof Uint16Array;
+  const samples = deep ? Buffer.from(image.data.slice().buffer).swap16() : toEightBit(image).data;
+  const stride = samples.length / height;
+  const rows = new Uint8Array(height * (stride + 1));
+  // Runs alone pack a mask well, so it is spared the filter.
+  const filtered = level > 0 && (deep || channels > 1 || !isMostlyFlat(samples));
+  for (let y = 0; y < height; y++) {
+    const [from, to] = [y * stride, y * (stride + 1) + 1];
+    if (!filtered || y === 0) rows.set(samples.subarray(from, from + stride), to);
+    else {
+      rows[to - 1] = UP_FILTER;
+      for (let i = 0; i < stride; i++) rows[to + i] = samples[from + i] - samples[from + i - stride];
+    }
+  }
+  const head = Buffer.of(0, 0, 0, 0, 0, 0, 0, 0, deep ? 16 : 8, COLOUR_TYPES[channels - 1], 0, 0, 0);
+  head.writeUInt32BE(width, 0);
+  head.writeUInt32BE(height, 4);
+  const packed = deflateSync(rows, { level, strategy: constants.Z_RLE, chunkSize: 2 ** 18 });
+  return Buffer.concat([SIGNATURE, chunk('IHDR', head), chunk('IDAT', packed), chunk('IEND', new Uint8Array())]);
+}
+
+function isMostlyFlat(samples: Uint8Array): boolean {
+  let changes = 0;
+  for (let i = 1; i < samples.length; i += 101) if (samples[i] !== samples[i - 1]) changes++;
+  return changes < samples.length / 1010;
+}
+
+/** 16-bit PNG in steps of `depthScale` mm. A reading too far for 16 bits becomes no reading, not a wrong one. */
+export function encodeDepthPng({ width, height, mm }: DepthImage, depthScale: number): Uint8Array {
+  const data = new Uint16Array(mm.length);
+  for (let i = 0; i < mm.length; i++) {
+    const steps = Math.round(mm[i] / depthScale);
+    if (steps <= 65535) data[i] = steps;
+  }
+  return encodePng({ width, height, data });
+}
+
+export const encodeJpeg = (pixels: Pixels, quality = 95): Promise<Uint8Array> =>
+  compressJpeg(toEightBit(asRaw(pixels)), quality);
