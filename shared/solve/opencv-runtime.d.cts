@@ -1,0 +1,3 @@
+import type { OpenCv } from './opencv';
+
+export const starting: Promise<OpenCv>;

@@ -1,0 +1,40 @@
+import type { Pose } from '../../geometry/pose';
+import { pinResiduals } from '../../labels/label';
+import { CLICK_SIGMA_PX } from './cue';
+import { shortfall, spareMeasurements } from './determinacy';
+import { fitPins, noiseVariance } from './fit';
+import type { PinProblem } from './problem';
+import { slidPins } from './track';
+
+/** Leaving a good pin out lowers the cost by this many noise variances a few times in 100,000. */
+const CONTRADICTION = 12;
+/** The pin is named only if leaving out any other explains the pins this much worse. */
+const MARGIN = 2;
+const SUSPECTS = 8;
+
+/** The one pin that the others contradict, if there is one. `minima` are fits to all pins, the best first. */
+export function contradictedPin(problem: PinProblem, minima: readonly Pose[]): number | undefined {
+  const all = { ...problem, outlier: undefined };
+  const best = fitPins(all, minima[0]);
+  if (!best || best.cost < CONTRADICTION / 2) return undefined;
+  const { camera, pins, surface } = problem;
+  const residualsAt = (pose: Pose) => pinResiduals(camera, pose, slidPins(camera, pose, pins, surface));
+  const [first, second] = residualsAt(best.pose)
+    .map((residual, index) => ({ residual, index }))
+    .sort((a, b) => b.residual - a.residual)
+    .slice(0, SUSPECTS)
+    .flatMap(({ index }) => {
+      const rest = { ...all, pins: pins.toSpliced(index, 1) };
+      if (shortfall(rest, best.pose)) return [];
+      const [fit] = minima.flatMap((start) => fitPins(rest, start) ?? []).sort((a, b) => a.cost - b.cost);
+      return fit ? [{ index, fit, spare: spareMeasurements(rest, best.pose) }] : [];
+    })
+    .sort((a, b) => a.fit.cost - b.fit.cost);
+  if (!first) return undefined;
+  const variance = Math.max(noiseVariance(first.fit.cost, first.spare), first.spare > 6 ? 0 : 1);
+  const named =
+    best.cost - first.fit.cost > CONTRADICTION * variance &&
+    (!second || second.fit.cost - first.fit.cost > MARGIN * variance) &&
+    residualsAt(first.fit.pose)[first.index] > 4 * CLICK_SIGMA_PX;
+  return named ? first.index : undefined;
+}

@@ -1,0 +1,77 @@
+import { cornersOf } from '../../geometry/bounds';
+import type { Pose } from '../../geometry/pose';
+import { angleBetween } from '../../geometry/rotation';
+import { minBy, toDegrees, toRadians } from '../../geometry/scalar';
+import { poseDistance } from '../../geometry/symmetry';
+import type { Uncertainty } from '../../labels/label';
+import type { OpenCv } from '../opencv';
+import type { Optimum } from '../optimise';
+import { isLoose, pinFault, shortfall, spareMeasurements } from './determinacy';
+import { evidenceOf, fitPins, NO_POSE, noiseVariance, solutionOf } from './fit';
+import { followPins, LOOSE } from './follow';
+import { contradictedPin } from './outlier';
+import type { PinProblem, PinSolution } from './problem';
+import { flipped, pnpStarts } from './starts';
+
+const DISTINCT_RADIANS = toRadians(3);
+/** In noise variances of cost: a pose this much worse than the best is still offered (odds of 1 to 400). */
+const OFFERED = 6;
+/** A pose this much worse has odds of 1 to 19, so a 95% bound must cover it. */
+const LIKELY = 3;
+
+/** The distinct local minima below these starts and below their mirror images, the best first. */
+function minimaFrom(problem: PinProblem, starts: readonly Pose[]): Optimum[] {
+  const found: Optimum[] = [];
+  const descend = (start: Pose) => {
+    const fit = fitPins(problem, start);
+    if (!fit) return;
+    const twin = found.findIndex(({ pose }) => angleBetween(pose.R, fit.pose.R) < DISTINCT_RADIANS);
+    if (twin < 0) found.push(fit);
+    else if (fit.cost < found[twin].cost) found[twin] = fit;
+  };
+  starts.forEach(descend);
+  found.map(({ pose }) => flipped(pose, problem.pins)).forEach(descend);
+  return found.sort((a, b) => a.cost - b.cost);
+}
+
+function covering(own: Uncertainty, pose: Pose, rivals: readonly Optimum[], { bounds }: PinProblem): Uncertainty {
+  return {
+    mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival.pose, pose, cornersOf(bounds)))),
+    degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.pose.R, pose.R)))),
+  };
+}
+
+/** The best pose for the pins, wherever it lies. With too few pins, the one that changes the prior least. */
+export function solvePins(cv: OpenCv, given: PinProblem): PinSolution {
+  const { camera, pins, prior } = given;
+  const all = { ...given, outlier: undefined };
+  if (pinFault(all) || shortfall(all, prior)) return followPins(all);
+
+  const starts = [...(prior ? [prior] : []), ...pnpStarts(cv, camera, pins)];
+  const plain = minimaFrom(all, starts);
+  if (plain.length === 0) return prior ? followPins(all) : { ok: false, reason: NO_POSE };
+  const outlier = contradictedPin(
+    all,
+    plain.map(({ pose }) => pose),
+  );
+  const problem = { ...all, outlier };
+  const minima = outlier === undefined ? plain : minimaFrom(problem, [...plain.map(({ pose }) => pose), ...starts]);
+
+  const [best] = minima;
+  const variance = Math.max(1, noiseVariance(best.cost, spareMeasurements(problem, best.pose)));
+  const within = (gap: number) => minima.filter(({ cost }) => cost - best.cost < gap * variance);
+  const chosen = (prior && minBy(within(OFFERED), ({ pose }) => angleBetween(pose.R, prior.R))) ?? best;
+  if (isLoose(evidenceOf(problem, chosen.pose), chosen.pose))
+    return prior ? followPins(all) : { ok: false, reason: LOOSE };
+
+  const solution = solutionOf(problem, chosen);
+  const othersOf = (fits: Optimum[]) => fits.filter((fit) => fit !== chosen).map(({ pose }) => pose);
+  // With a prior, a person has seen the overlay and chosen; without one, nobody has ruled the rivals out.
+  const rivals = prior ? [] : within(LIKELY);
+  return {
+    ...solution,
+    uncertainty: solution.uncertainty && covering(solution.uncertainty, chosen.pose, rivals, problem),
+    alternatives: othersOf(within(OFFERED)),
+    candidates: [chosen.pose, ...othersOf(minima)],
+  };
+}

@@ -1,0 +1,50 @@
+import { multiply, transpose } from '../geometry/matrix';
+import { compose, invert, toTwist, transform, type Pose } from '../geometry/pose';
+import { toRotationVector } from '../geometry/rotation';
+import { cross, dot, normalise, perpendicular, subtract, type Vec3 } from '../geometry/vector';
+import type { Cue } from './optimise';
+
+/** Standard deviations. */
+export interface PoseSpread {
+  readonly radians: number;
+  /** Of the pivot's place. */
+  readonly mm: number;
+  /** Of the pivot's place along the ray from the frame's origin, where that differs from `mm`. */
+  readonly rayMm?: number;
+}
+
+/** The pose is near `mean`: its rotation, and the place of the model point `pivot`, are Gaussian. */
+export function posePrior(mean: Pose, pivot: Vec3, { radians, mm, rayMm = mm }: PoseSpread): Cue {
+  const place = transform(mean, pivot);
+  const ray = normalise(place.some(Boolean) ? place : [0, 0, 1]);
+  const across = perpendicular(ray);
+  const axes = [across, cross(ray, across), ray];
+  const unturn = transpose(mean.R);
+  return (pose, equations) => {
+    const turn = toRotationVector(multiply(unturn, pose.R));
+    const shift = subtract(transform(pose, pivot), place);
+    axes.forEach((axis, i) => {
+      equations.setPointRow(pose.R, ...pivot, ...axis);
+      equations.addRow(dot(axis, shift), 1 / (axis === ray ? rayMm : mm) ** 2);
+      equations.row.fill(0);
+      equations.row[i] = 1;
+      equations.addRow(turn[i], 1 / radians ** 2);
+    });
+  };
+}
+
+/** An earlier fit as evidence: `information` is the 6x6 inverse covariance of a small twist from `mean`. */
+export function informationPrior(mean: Pose, information: ArrayLike<number>): Cue {
+  const back = invert(mean);
+  return (pose, equations) => {
+    const twist = toTwist(compose(back, pose));
+    for (let i = 0; i < 6; i++) {
+      for (let j = 0; j < 6; j++) {
+        const weight = information[6 * i + j];
+        equations.hessian[i * equations.size + j] += weight;
+        equations.gradient[i] += weight * twist[j];
+        equations.cost += (twist[i] * weight * twist[j]) / 2;
+      }
+    }
+  };
+}

@@ -1,0 +1,53 @@
+import { cornersOf, type Bounds } from '../geometry/bounds';
+import { invertSymmetric } from '../geometry/linear';
+import { toDegrees } from '../geometry/scalar';
+import type { Uncertainty } from '../labels/label';
+
+const NORMAL_95 = 1.645;
+
+/**
+ * The length that a Gaussian 3-vector, `rows` times the twist, stays below 95% of the time. Its square is matched to a
+ * scaled chi-squared law (Satterthwaite), whose quantile is Wilson and Hilferty's.
+ */
+function lengthBound(rows: readonly (readonly number[])[], covariance: Float64Array): number {
+  const size = Math.sqrt(covariance.length);
+  let trace = 0;
+  let squares = 0;
+  for (const a of rows) {
+    for (const b of rows) {
+      let entry = 0;
+      for (let i = 0; i < 6; i++) for (let j = 0; j < 6; j++) entry += a[i] * covariance[i * size + j] * b[j];
+      if (a === b) trace += entry;
+      squares += entry * entry;
+    }
+  }
+  const spread = (2 * squares) / (9 * trace * trace);
+  return Math.sqrt(trace * (1 - spread + NORMAL_95 * Math.sqrt(spread)) ** 3);
+}
+
+const TURN_ROWS = [
+  [1, 0, 0, 0, 0, 0],
+  [0, 1, 0, 0, 0, 0],
+  [0, 0, 1, 0, 0, 0],
+];
+
+/**
+ * 95% bounds from an `Optimum`'s information, whose twist is in the model's frame, so that the pose itself drops out.
+ * `noise` is how many times larger the real errors are than the cues assumed. Undefined where the pose is free to move.
+ */
+export function uncertaintyOf(information: ArrayLike<number>, bounds: Bounds, noise = 1): Uncertainty | undefined {
+  const covariance = invertSymmetric(information);
+  if (!covariance) return undefined;
+  const atCorners = cornersOf(bounds).map(([x, y, z]) =>
+    lengthBound(
+      [
+        [0, z, -y, 1, 0, 0],
+        [-z, 0, x, 0, 1, 0],
+        [y, -x, 0, 0, 0, 1],
+      ],
+      covariance,
+    ),
+  );
+  const degrees = toDegrees(noise * lengthBound(TURN_ROWS, covariance));
+  return { mm: noise * Math.max(...atCorners), degrees: Math.min(degrees, 180) };
+}
