@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { pinhole, resized, unproject, withDistortion } from '#shared/camera/camera';
+import { isDistorted, pinhole, resized, unproject, withDistortion } from '#shared/camera/camera';
+import { foldRadius } from '#shared/camera/unfolded';
 import { IDENTITY_MATRIX, apply } from '#shared/geometry/matrix';
 import { invert } from '#shared/geometry/pose';
 import { grown, wholeImage } from '#shared/image/window';
@@ -27,20 +28,25 @@ function castAtBox(size, cameraToModel, camera, u, v) {
 function expectRayCast(size, pose, camera, limit) {
   const raster = new Rasteriser().draw(boxMesh(size), pose, camera, limit);
   const cast = castAtBox.bind(null, size, invert(pose), camera);
+  // Through a lens, depth is interpolated between rays 8 px apart.
+  const slack = isDistorted(camera) ? 5e-4 : 1e-5;
   const wrong = [];
   for (let v = limit.y; v < limit.y + limit.height; v += 7) {
     for (let u = limit.x; u < limit.x + limit.width; u++) {
+      // The strongest of these lenses fold inside the image, and there a pixel has no one ray.
+      if (Math.hypot(...unproject(camera, [u, v]).slice(0, 2)) > 0.75 * foldRadius(camera)) continue;
       const z = depthAt(raster, u, v);
-      if (Math.abs(z - cast(u, v)) <= 5e-4 * z) continue;
+      if (Math.abs(z - cast(u, v)) <= slack * z) continue;
       const nearby = [-0.03, 0.03].flatMap((du) => [-0.03, 0.03].map((dv) => cast(u + du, v + dv)));
-      if (z < Math.min(...nearby) * 0.9995 || z > Math.max(...nearby) * 1.0005) wrong.push({ u, v, z, nearby });
+      if (z < Math.min(...nearby) * (1 - slack) || z > Math.max(...nearby) * (1 + slack))
+        wrong.push({ u, v, z, nearby });
     }
   }
   expect(wrong.slice(0, 3)).toEqual([]);
 }
 
 describe('the rasteriser', () => {
-  it('agrees with ray casting to 0.03 px through every lens, on edges that span the image', () => {
+  it('agrees with ray casting on the outline to 0.03 px through every lens, on edges that span the image', () => {
     fc.assert(
       fc.property(cameras, posesInView, between(20, 500), (camera, pose, length) =>
         expectRayCast([length, 90, 30], pose, camera, IMAGE),
