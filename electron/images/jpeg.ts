@@ -99,9 +99,13 @@ export async function decodeJpeg(bytes: Uint8Array, { width, height, channels }:
 
 /** Takes 8-bit grey or RGB. Colour keeps its full resolution, since labels are judged on edges. */
 export async function compressJpeg({ width, height, channels, data }: RawImage, quality: number): Promise<Uint8Array> {
+  // The codec sizes its output by the bits that it is told of, and overruns it. Noise takes 1.6 bytes a sample.
+  const worstCase = 1.9 * (width + 7) * (height + 7) * channels + 1024;
+  const bitsPerSample = 8 * Math.ceil(worstCase / data.length);
+  if (bitsPerSample > 255) throw new InputError(`${width}×${height} pixels are too few for a JPEG`);
   const encoder = new (await loadTurbo()).JPEGEncoder();
   try {
-    encoder.getDecodedBuffer({ width, height, bitsPerSample: 8, componentCount: channels, isSigned: false }).set(data);
+    encoder.getDecodedBuffer({ width, height, bitsPerSample, componentCount: channels, isSigned: false }).set(data);
     encoder.setQuality(quality);
     encoder.setProgressive(0);
     encoder.setSubSampling(channels === 1 ? GREY : FULL_COLOUR);
