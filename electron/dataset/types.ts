@@ -1,3 +1,4 @@
+import type { Camera } from '#shared/camera/camera';
 import type { Frame, FrameChange, SceneRef } from '#shared/labels/frame';
 import type { Mesh, Part } from '#shared/mesh/mesh';
 import type { DatasetSummary } from '#shared/service/api';
@@ -21,6 +22,8 @@ export interface SceneStore {
   pathOf(stem: string, extension?: string): string;
   /** Applies all of the changes or none, as one step of the history. Undefined if nothing differs. */
   commit(title: string, changes: readonly FrameChange[]): Promise<StepRef | undefined>;
+  /** Runs `work` while the BOP files hold just what `frame` returns and nobody can commit. Keep it short. */
+  whileCurrent<T>(work: () => Promise<T>): Promise<T>;
 }
 
 export interface Dataset {
@@ -32,7 +35,8 @@ export interface Dataset {
   part(objId: number): Part;
   meshPath(objId: number): string;
   mesh(objId: number): Promise<Mesh>;
-  scene(ref: SceneRef): Promise<SceneStore>;
+  /** `camera` is for frames that have no intrinsics in any file. */
+  scene(ref: SceneRef, camera?: Camera): Promise<SceneStore>;
   /** Folds all committed changes into the BOP files. */
   close(): Promise<void>;
 }

@@ -64,12 +64,18 @@ export interface Api {
   reload(input: object): DatasetSummary;
   close(input: object): null;
   scene(input: SceneRef): SceneSummary;
-  /** Cheap enough to poll. `problem` says why edits that are safe in the journal are not in scene_gt.json yet. */
-  revision(input: SceneRef): { revision: string; problem?: string };
+  /**
+   * Cheap enough to poll. `problem` says why edits that are safe in the journal are not in scene_gt.json yet.
+   * `notice` comes once, when another program has replaced an edit.
+   */
+  revision(input: SceneRef): { revision: string; problem?: string; notice?: string };
   /** All frames, unless `imIds` picks some. */
   frames(input: SceneRef & { imIds?: readonly number[] }): Frame[];
-  /** Answers once the changes are on disk. Refused whole, as a conflict, if a frame no longer equals its `before`. */
-  commit(input: SceneRef & { title: string; changes: readonly FrameChange[] }): { revision: string };
+  /**
+   * Answers once the changes are on disk. Refused whole, as a conflict, if a frame no longer equals its `before`.
+   * Unless `previous` is the revision that the caller had, someone else has changed other frames.
+   */
+  commit(input: SceneRef & { title: string; changes: readonly FrameChange[] }): { revision: string; previous: string };
   /** Newest first. */
   history(input: SceneRef): HistoryEntry[];
   /** Takes these steps back. Reverting the steps that it returns redoes them. */

@@ -1,0 +1,90 @@
+import { renameSync } from 'node:fs';
+import { TABLES, type Table } from '#shared/formats/bop/frame';
+import { joinTable } from '#shared/formats/bop/table';
+import { fileError } from '../files/errors';
+import { sweep } from '../files/owner';
+import { discard, syncFolder, writeTemporary } from '../files/write';
+import type { SceneContent } from './content';
+import { bringDerivedBack, hasDerived, setDerivedAside, shapeOf, type Reshaped } from './derived';
+import { keepEarlierCameras } from './earlier';
+import { paced } from './pace';
+import type { ScenePlace } from './place';
+import { retireSteps, type Step, type Texts } from './steps';
+import type { Member } from './tables';
+
+/** Puts the journal into the BOP files. The long part, `prepare`, needs no lock, so edits go on meanwhile. */
+export class Fold {
+  private readonly steps: readonly Step[];
+  private readonly edited: ReadonlyMap<number, Texts>;
+  private readonly temporaries = new Map<Table, string>();
+
+  constructor(
+    private readonly place: ScenePlace,
+    readonly content: SceneContent,
+  ) {
+    this.steps = content.pending;
+    this.edited = new Map(content.edited);
+  }
+
+  private *members(table: Table): Generator<[number, Member]> {
+    const { tables } = this.content;
+    for (const imId of tables.imIds) {
+      const member = this.edited.has(imId) ? this.edited.get(imId)?.[table] : tables[table].get(imId);
+      if (member !== undefined) yield [imId, member];
+    }
+  }
+
+  async prepare(): Promise<void> {
+    const differing = new Set<Table>(this.content.tables.camerasCompleted ? ['camera'] : []);
+    await paced(this.edited, ([imId, texts]) => {
+      const onDisk = this.content.onDisk(imId);
+      for (const table of TABLES) if (texts[table] !== onDisk[table]) differing.add(table);
+    });
+    await sweep(this.place.ownFolder);
+    for (const table of TABLES.filter((table) => differing.has(table))) {
+      this.temporaries.set(
+        table,
+        await writeTemporary(this.place.table(table), joinTable(this.members(table)), this.place.ownFolder),
+      );
+    }
+  }
+
+  private async reshaped(): Promise<Reshaped[]> {
+    const frames: Reshaped[] = [];
+    await paced(hasDerived(this.place) ? this.edited : [], ([imId, texts]) => {
+      const [was, now] = [this.content.onDisk(imId), texts].map((members) =>
+        shapeOf(this.content.decode(imId, members)),
+      );
+      if (was !== now) frames.push({ imId, was, now });
+    });
+    return frames;
+  }
+
+  /** Under the lock. `mayReplace` has the last word, just before the files change; `replaced` is called just after. */
+  async publish(mayReplace: () => boolean, replaced: () => void): Promise<void> {
+    const { place, content } = this;
+    const reshaped = await this.reshaped();
+    await setDerivedAside(place, reshaped);
+    await keepEarlierCameras(place, this.steps);
+    const moves = [...this.temporaries].map(([table, temporary]) => [temporary, place.table(table)]);
+    if (!mayReplace()) return;
+    // Back to back, so that the files disagree only for an instant. The journal covers a kill even then.
+    for (const [temporary, target] of moves) {
+      try {
+        renameSync(temporary, target);
+      } catch (error) {
+        throw fileError(target, error);
+      }
+    }
+    replaced();
+    content.settle(this.edited);
+    await Promise.all([syncFolder(place.folder), syncFolder(place.ownFolder)]);
+    await retireSteps(place, this.steps);
+    content.pending = content.pending.slice(this.steps.length);
+    await bringDerivedBack(place, reshaped);
+  }
+
+  async discard(): Promise<void> {
+    await Promise.all([...this.temporaries.values()].map(discard));
+  }
+}

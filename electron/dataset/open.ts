@@ -1,0 +1,144 @@
+import { basename, join } from 'node:path';
+import type { Camera } from '#shared/camera/camera';
+import { InputError, messageOf, UsageError } from '#shared/errors';
+import { readNominalCamera, type NominalCamera } from '#shared/formats/bop/camera';
+import { meshName, sceneFileName } from '#shared/formats/bop/names';
+import { sceneName, type SceneRef } from '#shared/labels/frame';
+import { cuboidMesh } from '#shared/mesh/cuboid';
+import type { Mesh, Part } from '#shared/mesh/mesh';
+import type { DatasetSummary } from '#shared/service/api';
+import type { Scope, StepRef } from '#shared/service/job';
+import { confine, isInside } from '../files/confine';
+import { explained } from '../files/errors';
+import { MEGABYTE, parseFile } from '../files/read';
+import { findLayout, type Layout } from './layout';
+import { loadParts, readMesh } from './parts';
+import { ScenePlace } from './place';
+import { Store } from './store';
+import type { Dataset } from './types';
+
+const KEPT_STORES = 4;
+
+/** A rig's cameras go to the same shard. */
+function select({ root, opened, scenes }: Layout, { path, cam, shard }: Scope): SceneRef[] {
+  const below = scenes.filter(({ scene }) => isInside(opened, join(root, scene)));
+  if (below.length === 0 && opened !== root) throw new InputError(`${path}: there is no BOP scene in this folder`);
+  const cams = [...new Set(below.flatMap((entry) => entry.cams))];
+  if (cam && !cams.includes(cam)) {
+    const named = cams.filter(Boolean).join(', ');
+    throw new UsageError(
+      `${path}: there is no camera "${cam}"; ${named ? `the cameras are ${named}` : 'its one camera has no name'}`,
+    );
+  }
+  return below
+    .filter((_, i) => !shard || i % shard.count === shard.index)
+    .flatMap((entry) =>
+      entry.cams.filter((name) => !cam || name === cam).map((name) => ({ scene: entry.scene, cam: name })),
+    );
+}
+
+export class OpenDataset implements Dataset {
+  readonly summary: DatasetSummary;
+  readonly modelsFolder: string;
+  /** What has been committed through this dataset, oldest first. */
+  readonly steps: StepRef[] = [];
+
+  private readonly partsById: ReadonlyMap<number, Part>;
+  private readonly meshes = new Map<number, Promise<Mesh>>();
+  /** The most recently used last. Others are read again when asked for, so memory does not grow with the dataset. */
+  private readonly stores = new Map<string, Promise<Store>>();
+  private readonly unfolded = new Set<Store>();
+
+  constructor(
+    { root, modelsFolder, scenes, warnings }: Layout,
+    readonly selected: readonly SceneRef[],
+    parts: readonly Part[],
+    private readonly nominals: ReadonlyMap<string, NominalCamera>,
+  ) {
+    const cameras = [...nominals].map(([name, { camera, size }]) => ({ name, camera, size }));
+    this.summary = { root, name: basename(root), parts, scenes, first: selected.at(0), cameras, warnings };
+    this.modelsFolder = modelsFolder;
+    this.partsById = new Map(parts.map((part) => [part.objId, part]));
+  }
+
+  part(objId: number): Part {
+    const part = this.partsById.get(objId);
+    if (!part) throw new InputError(`${this.modelsFolder}: there is no object ${objId}`);
+    return part;
+  }
+
+  meshPath(objId: number): string {
+    return confine(this.summary.root, join(this.modelsFolder, meshName(objId)));
+  }
+
+  async mesh(objId: number): Promise<Mesh> {
+    const { box, bounds } = this.part(objId);
+    if (box) return cuboidMesh(bounds);
+    const mesh = this.meshes.get(objId) ?? readMesh(this.meshPath(objId));
+    this.meshes.set(objId, mesh);
+    return mesh;
+  }
+
+  scene({ scene, cam }: SceneRef, camera?: Camera): Promise<Store> {
+    const key = `${scene}\0${cam}`;
+    const store = this.stores.get(key) ?? this.openStore({ scene, cam }, camera);
+    this.stores.delete(key);
+    this.stores.set(key, store);
+    if (this.stores.size > KEPT_STORES) this.stores.delete([...this.stores.keys()][0]);
+    store.catch(() => this.stores.delete(key));
+    return store;
+  }
+
+  private async openStore(ref: SceneRef, camera?: Camera): Promise<Store> {
+    const { root, scenes } = this.summary;
+    if (!scenes.some(({ scene, cams }) => scene === ref.scene && cams.includes(ref.cam))) {
+      throw new InputError(`${root}: there is no scene ${sceneName(ref)}`);
+    }
+    const splitType = /^[^_/]+_([^/]+)\//.exec(ref.scene)?.[1];
+    const nominal = [ref.cam, splitType ?? '', '']
+      .filter((type, i) => type || i === 2)
+      .map((type) => this.nominals.get(sceneFileName('camera', type, '.json')))
+      .find(Boolean);
+    const store = await Store.open(new ScenePlace(root, ref), {
+      nominal: nominal ?? (camera && { camera }),
+      committed: (store, step) => {
+        this.unfolded.add(store);
+        this.steps.push(step);
+      },
+      folded: (store) => this.unfolded.delete(store),
+    });
+    // What a killed process left in the journal goes into the files now; a read-only folder still opens.
+    if (!store.isFolded) await store.fold().catch(() => {});
+    return store;
+  }
+
+  async close(): Promise<void> {
+    const failures: unknown[] = [];
+    for (const store of this.unfolded) await store.fold().catch((error) => failures.push(error));
+    if (failures.length > 0) {
+      throw new InputError(
+        `${messageOf(failures[0])}. The changes are safe in the scene's journal, and are written when it is next opened.`,
+      );
+    }
+  }
+}
+
+/** Writes nothing. */
+export async function openDataset(scope: Scope): Promise<OpenDataset> {
+  try {
+    const layout = await findLayout(scope.path);
+    const warnings = [...layout.warnings];
+    const nominals = new Map<string, NominalCamera>();
+    for (const name of layout.names.filter((name) => /^camera(_.+)?\.json$/.test(name)).sort()) {
+      try {
+        nominals.set(name, await parseFile(confine(layout.root, name), MEGABYTE, readNominalCamera));
+      } catch (error) {
+        warnings.push(messageOf(error));
+      }
+    }
+    const parts = await loadParts(layout.root, layout.modelsFolder);
+    return new OpenDataset({ ...layout, warnings }, select(layout, scope), parts, nominals);
+  } catch (error) {
+    throw explained(error);
+  }
+}

@@ -1,0 +1,71 @@
+import { mkdir, readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import { inFile } from '#shared/errors';
+import { isMeasured, readModelEntries, readPart, writePart } from '#shared/formats/bop/models';
+import { meshName } from '#shared/formats/bop/names';
+import { writeTable } from '#shared/formats/bop/table';
+import type { JsonObject } from '#shared/formats/bop/json';
+import { readPly } from '#shared/formats/ply/read';
+import { measurePart } from '#shared/mesh/measure';
+import type { Mesh, Part } from '#shared/mesh/mesh';
+import { confine } from '../files/confine';
+import { ifPresent } from '../files/errors';
+import { withLock } from '../files/lock';
+import { sweep } from '../files/owner';
+import { MEGABYTE, parseFile } from '../files/read';
+import { writeAtomic } from '../files/write';
+
+const INFO = 'models_info.json';
+export const MESH_LIMIT = 1024 * MEGABYTE;
+
+export const readMesh = (path: string): Promise<Mesh> => parseFile(path, MESH_LIMIT, readPly);
+
+const readEntries = async (root: string, modelsFolder: string): Promise<Map<number, JsonObject>> =>
+  (await ifPresent(parseFile(confine(root, join(modelsFolder, INFO)), 256 * MEGABYTE, readModelEntries))) ?? new Map();
+
+/** The objects of models_info.json, and meshes that it leaves out, by ascending id. */
+export async function loadParts(root: string, modelsFolder: string): Promise<Part[]> {
+  const entries = await readEntries(root, modelsFolder);
+  for (const name of (await ifPresent(readdir(modelsFolder))) ?? []) {
+    const objId = Number(/^obj_(\d+)\.ply$/.exec(name)?.[1]);
+    if (name === meshName(objId) && !entries.has(objId)) entries.set(objId, {});
+  }
+  const parts: Part[] = [];
+  for (const [objId, entry] of [...entries].sort(([a], [b]) => a - b)) {
+    const measured = isMeasured(entry)
+      ? undefined
+      : measurePart(await readMesh(confine(root, join(modelsFolder, meshName(objId)))));
+    parts.push(inFile(join(modelsFolder, INFO), () => readPart(objId, entry, measured)));
+  }
+  return parts;
+}
+
+export interface PartUpdate {
+  readonly part: Part;
+  /** Files for the models folder, by name: the PLY under `meshName(objId)`, and its texture. */
+  readonly files?: Readonly<Record<string, Uint8Array>>;
+}
+
+/**
+ * Adds or replaces the parts that `change` returns. It is given the present ones while others are locked out, so that
+ * it can pick free ids. Other parts and unknown keys stay as they are.
+ */
+export async function updateParts(
+  root: string,
+  modelsFolder: string,
+  change: (present: readonly Part[]) => readonly PartUpdate[] | Promise<readonly PartUpdate[]>,
+): Promise<Part[]> {
+  await mkdir(modelsFolder, { recursive: true });
+  return withLock(modelsFolder, 'posepin', async (assertHeld) => {
+    await sweep(modelsFolder);
+    const updates = await change(await loadParts(root, modelsFolder));
+    const entries = await readEntries(root, modelsFolder);
+    for (const { part, files = {} } of updates) {
+      entries.set(part.objId, writePart(part, entries.get(part.objId)));
+      for (const [name, bytes] of Object.entries(files)) await writeAtomic(confine(modelsFolder, name), bytes);
+    }
+    assertHeld();
+    if (updates.length > 0) await writeAtomic(join(modelsFolder, INFO), writeTable(entries));
+    return updates.map(({ part }) => part);
+  });
+}

@@ -1,0 +1,340 @@
+import { randomUUID } from 'node:crypto';
+import { InputError, messageOf } from '#shared/errors';
+import type { NominalCamera } from '#shared/formats/bop/camera';
+import { sameFrame, TABLES } from '#shared/formats/bop/frame';
+import { sceneName, type Frame, type FrameChange, type SceneRef } from '#shared/labels/frame';
+import type { HistoryEntry, SceneSummary } from '#shared/service/api';
+import type { StepRef } from '#shared/service/job';
+import { counted } from '#shared/text';
+import { explained } from '../files/errors';
+import { sameMembers, SceneContent, type Digest } from './content';
+import { earlierCameras } from './earlier';
+import { Fold } from './fold';
+import { paced } from './pace';
+import { listPhotos, type Photos } from './photos';
+import type { ScenePlace } from './place';
+import { appendStep, lastStep, listSteps, readHeading, readStep, type Row, type Step, type Texts } from './steps';
+import { readTables } from './tables';
+import type { FrameFiles, SceneStore } from './types';
+
+/** Someone else has changed what an edit was based on. */
+export class ConflictError extends InputError {
+  override name = 'ConflictError';
+}
+
+const RETRY_MS = 2000;
+
+/** A small scene is folded almost at once; a large one seldom enough that writing it stays in the background. */
+const foldDelayMs = (frames: number): number => Math.min(100 + frames / 10, 10_000);
+
+/** Runs work one piece after another. */
+function queue() {
+  let last: Promise<unknown> = Promise.resolve();
+  return <T>(work: () => Promise<T>): Promise<T> => {
+    const result = last.then(work).catch((error) => Promise.reject(explained(error)));
+    last = result.catch(() => {});
+    return result;
+  };
+}
+
+export interface StoreOptions {
+  readonly nominal?: NominalCamera;
+  committed(store: Store, step: StepRef): void;
+  folded(store: Store): void;
+}
+
+/** A commit is safe once it is in the journal. Before each, the store catches up with whatever others have written. */
+export class Store implements SceneStore {
+  readonly ref: SceneRef;
+  readonly folder: string;
+  /** Why the journal could not be folded. */
+  problem?: string;
+
+  private content!: SceneContent;
+  private photos!: Photos;
+  private stamp?: string;
+  private lastKnownStep = 0;
+  private readonly identity = randomUUID().slice(0, 8);
+  private generation = 0;
+  /** Frames as they were before another program changed them, until the history has them. */
+  private readonly replaced = new Map<number, Texts>();
+  private readonly editedHere = new Set<number>();
+  private notice?: string;
+  private timer?: NodeJS.Timeout;
+  private readonly inTurn = queue();
+  private readonly inFoldTurn = queue();
+
+  private constructor(
+    private readonly place: ScenePlace,
+    private readonly options: StoreOptions,
+  ) {
+    this.ref = place.ref;
+    this.folder = place.folder;
+  }
+
+  static async open(place: ScenePlace, options: StoreOptions): Promise<Store> {
+    const store = new Store(place, options);
+    await store.refresh();
+    return store;
+  }
+
+  get imIds(): readonly number[] {
+    return this.content.tables.imIds;
+  }
+
+  get revision(): string {
+    return `${this.identity}.${this.generation}`;
+  }
+
+  get isFolded(): boolean {
+    return this.content.pending.length === 0 && this.replaced.size === 0;
+  }
+
+  frame(imId: number): Frame {
+    return this.content.decode(imId, this.content.texts(imId));
+  }
+
+  files(imId: number): FrameFiles {
+    const [photo, depth] = [this.photos.photo.get(imId), this.photos.depth.get(imId)];
+    return { ...(photo && { photo: this.place.inside(photo) }), ...(depth && { depth: this.place.inside(depth) }) };
+  }
+
+  pathOf(stem: string, extension?: string): string {
+    return this.place.pathOf(stem, extension);
+  }
+
+  takeNotice(): string | undefined {
+    const { notice } = this;
+    this.notice = undefined;
+    return notice;
+  }
+
+  refresh(): Promise<void> {
+    return this.inTurn(() => this.catchUp());
+  }
+
+  summary(): Promise<SceneSummary> {
+    return this.inTurn(async () => {
+      await this.catchUp();
+      const digests = [...this.content.digests.values()];
+      return {
+        frames: digests.map(({ status }) => status),
+        hasDepth: this.photos.depth.size > 0,
+        hasCameraPoses: digests.some(({ hasCameraPose }) => hasCameraPose),
+        earlierCameras: await earlierCameras(this.place, this.content.pending),
+        revision: this.revision,
+      };
+    });
+  }
+
+  async history(): Promise<HistoryEntry[]> {
+    const entries: HistoryEntry[] = [];
+    for (const id of (await listSteps(this.place, 'journal', 'history')).reverse()) {
+      const heading = await readHeading(this.place, id);
+      if (heading) entries.push({ ...this.ref, step: String(id), ...heading });
+    }
+    return entries;
+  }
+
+  async commit(title: string, changes: readonly FrameChange[]): Promise<StepRef | undefined> {
+    return changes.length > 0 ? (await this.edit(title, changes)).step : undefined;
+  }
+
+  /** A commit that also tells the revisions just before and after it. */
+  edit(title: string, changes: readonly FrameChange[]) {
+    return this.change(title, async () => {
+      const next = new Map<number, Texts>();
+      await paced(changes, ({ before, after }) => {
+        const texts = next.get(after.imId) ?? this.content.texts(after.imId);
+        const present = this.content.decode(after.imId, texts);
+        if (sameFrame(present, before)) next.set(after.imId, this.content.encode(after, texts));
+        // A caller that never got our answer sends the same change again.
+        else if (!sameFrame(present, after)) throw this.conflict(after.imId);
+      });
+      return next;
+    });
+  }
+
+  async revert(step: string): Promise<StepRef | undefined> {
+    const title = (await readHeading(this.place, Number(step)))?.title ?? '';
+    const reverted = await this.change(
+      title.startsWith('Undo: ') ? title.replace('Undo', 'Redo') : `Undo: ${title.replace(/^Redo: /, '')}`,
+      async () => {
+        const next = new Map<number, Texts>();
+        await paced((await readStep(this.place, Number(step))).rows, ({ imId, before, after }) => {
+          const texts = this.content.texts(imId);
+          if (!sameMembers(texts, after) && !sameFrame(this.frame(imId), this.content.decode(imId, after)))
+            throw this.conflict(imId);
+          next.set(imId, before);
+        });
+        return next;
+      },
+    );
+    return reverted.step;
+  }
+
+  async restore(step: string): Promise<StepRef | undefined> {
+    const title = (await readHeading(this.place, Number(step)))?.title ?? '';
+    const restored = await this.change(`Back to before “${title}”`, async () => {
+      const next = new Map<number, Texts>();
+      const later = (await listSteps(this.place, 'journal', 'history')).filter((id) => id > Number(step));
+      for (const id of [...later.reverse(), Number(step)]) {
+        await paced(
+          (await readStep(this.place, id)).rows,
+          ({ imId, before }) => this.content.digests.has(imId) && next.set(imId, before),
+        );
+      }
+      return next;
+    });
+    return restored.step;
+  }
+
+  async whileCurrent<T>(work: () => Promise<T>): Promise<T> {
+    for (;;) {
+      await this.fold();
+      const done = await this.exclusively(async () => this.isFolded && { result: await work() });
+      if (done) return done.result;
+    }
+  }
+
+  /** Resolves once all that was committed before the call is in the BOP files. */
+  fold(): Promise<void> {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    return this.inFoldTurn(async () => {
+      try {
+        while (!this.isFolded && !(await this.tryToFold()));
+        this.problem = undefined;
+        if (this.isFolded) this.options.folded(this);
+      } catch (error) {
+        this.problem = messageOf(explained(error));
+        this.foldLater(RETRY_MS);
+        throw error;
+      }
+    });
+  }
+
+  /** False if someone else wrote meanwhile. */
+  private async tryToFold(): Promise<boolean> {
+    const fold = await this.exclusively(async () => new Fold(this.place, this.content));
+    if (this.isFolded) return true;
+    let published = false;
+    try {
+      await fold.prepare();
+      await this.exclusively(async (assertHeld) => {
+        if (fold.content !== this.content) return;
+        await fold.publish(
+          () => {
+            assertHeld();
+            return this.place.stamp() === this.stamp;
+          },
+          () => {
+            this.stamp = this.place.stamp();
+            published = true;
+          },
+        );
+      });
+    } finally {
+      await fold.discard();
+    }
+    return published;
+  }
+
+  private foldLater(delayMs = foldDelayMs(this.imIds.length)): void {
+    this.timer ??= setTimeout(() => void this.fold().catch(() => {}), delayMs).unref();
+  }
+
+  private conflict(imId: number): ConflictError {
+    return new ConflictError(
+      `${sceneName(this.ref)}: frame ${imId} has been changed meanwhile, by another window, command or program. Nothing was overwritten.`,
+    );
+  }
+
+  private exclusively<T>(work: (assertHeld: () => void) => Promise<T>): Promise<T> {
+    return this.inTurn(() =>
+      this.place.locked(async (assertHeld) => {
+        await this.catchUp();
+        await this.recordReplaced();
+        return work(assertHeld);
+      }),
+    );
+  }
+
+  private change(title: string, nextTexts: () => Promise<Map<number, Texts>>) {
+    return this.exclusively(async (assertHeld) => {
+      const previous = this.revision;
+      const rows: Row[] = [];
+      await paced(await nextTexts(), ([imId, after]) => {
+        const before = this.content.texts(imId);
+        if (TABLES.some((table) => before[table] !== after[table])) rows.push({ imId, before, after });
+      });
+      if (rows.length === 0) return { step: undefined, previous, revision: previous };
+      const step: StepRef = { ...this.ref, step: String((await this.append(title, rows, assertHeld)).id) };
+      for (const { imId } of rows) this.editedHere.add(imId);
+      this.generation++;
+      this.options.committed(this, step);
+      return { step, previous, revision: this.revision };
+    });
+  }
+
+  private async append(title: string, rows: readonly Row[], assertHeld = () => {}): Promise<Step> {
+    const digests: Digest[] = [];
+    await paced(rows, ({ imId, after }) => digests.push(this.content.digest(imId, after)));
+    assertHeld();
+    const step = await appendStep(this.place, title, rows);
+    this.content.append(step, digests);
+    this.lastKnownStep = step.id;
+    this.foldLater();
+    return step;
+  }
+
+  /** Another program's change becomes a step too, so that going back before it recovers what it replaced. */
+  private async recordReplaced(): Promise<void> {
+    const rows = [...this.replaced]
+      .filter(([imId]) => this.content.digests.has(imId))
+      .map(([imId, before]) => ({ imId, before, after: this.content.texts(imId) }));
+    if (rows.length > 0) await this.append('Changed by another program', rows);
+    this.replaced.clear();
+  }
+
+  /** Needs no lock, so that a read-only folder opens: it reads again if anything was written while it read. */
+  private async catchUp(): Promise<void> {
+    const { place } = this;
+    const earlier = this.content as SceneContent | undefined;
+    for (;;) {
+      const stamp = place.stamp();
+      const ids = await listSteps(place, 'journal');
+      const known = new Map(earlier?.pending.map((step) => [step.id, step]));
+      if (stamp === this.stamp && ids.join() === [...known.keys()].join()) return;
+      await place.checkVersion();
+      const pending: Step[] = [];
+      for (const id of ids) pending.push(known.get(id) ?? (await readStep(place, id)));
+      const sameFiles = earlier && stamp === this.stamp;
+      const photos = sameFiles ? this.photos : await listPhotos(place.root, place.folder, place.ref.cam);
+      const journalled = pending.flatMap(({ rows }) => rows.map(({ imId }) => imId));
+      const tables = sameFiles ? earlier.tables : await readTables(place, photos, journalled, this.options.nominal);
+      const newest = await lastStep(place);
+      if (place.stamp() !== stamp) continue;
+
+      const { content, changed } = await SceneContent.of(place, tables, pending, earlier);
+      if (newest !== this.lastKnownStep) this.replaced.clear();
+      else if (earlier && newest > 0)
+        this.noteReplaced(
+          changed.filter((imId) => earlier.digests.has(imId)).map((imId) => [imId, earlier.texts(imId)]),
+        );
+      this.noteReplaced([...content.displaced], true);
+      if (changed.length > 0 || content.digests.size !== earlier?.digests.size) this.generation++;
+      [this.content, this.photos, this.stamp, this.lastKnownStep] = [content, photos, stamp, newest];
+      if (!this.isFolded) this.foldLater();
+      return;
+    }
+  }
+
+  private noteReplaced(frames: readonly (readonly [number, Texts])[], allOurs = false): void {
+    for (const [imId, texts] of frames) if (!this.replaced.has(imId)) this.replaced.set(imId, texts);
+    const ours = frames.filter(([imId]) => allOurs || this.editedHere.has(imId));
+    if (ours.length === 0) return;
+    const which = ours.length === 1 ? `frame ${ours[0][0]}` : counted(ours.length, 'frame');
+    this.notice = `Another program has changed ${which} of ${sceneName(this.ref)} after you did. Your version is in the scene's history.`;
+  }
+}
