@@ -5,21 +5,41 @@ import manifest from '../package.json' with { type: 'json' };
 const source = (path: string): string => resolve(import.meta.dirname, path);
 
 /** All chunks lie in one folder, so that each finds the workers and the project's root at the same relative path. */
+const ENTRIES = {
+  cli: source('cli/cli.ts'),
+  main: source('main/main.ts'),
+  'job-worker': source('service/job-worker.ts'),
+  'task-worker': source('jobs/task-worker.ts'),
+};
+
+const forNode = {
+  consumer: 'server' as const,
+  resolve: { noExternal: true as const, external: ['electron', ...Object.keys(manifest.dependencies)] },
+};
+
 export default defineConfig({
   root: source('..'),
   publicDir: false,
   logLevel: 'warn',
-  ssr: { noExternal: true, external: ['electron', ...Object.keys(manifest.dependencies)] },
-  build: {
-    ssr: true,
-    target: 'node20',
-    outDir: 'dist/node',
-    rolldownOptions: {
-      input: {
-        cli: source('cli/cli.ts'),
-        'task-worker': source('jobs/task-worker.ts'),
+  build: { target: 'node20', outDir: 'dist/node', reportCompressedSize: false },
+  environments: {
+    node: {
+      ...forNode,
+      build: { rolldownOptions: { input: ENTRIES, output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' } } },
+    },
+    // A sandboxed preload script must be one CommonJS file.
+    preload: {
+      ...forNode,
+      build: {
+        emptyOutDir: false,
+        rolldownOptions: { input: source('main/preload.ts'), output: { format: 'cjs', entryFileNames: 'preload.cjs' } },
       },
-      output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+    },
+  },
+  builder: {
+    async buildApp(builder) {
+      await builder.build(builder.environments.node);
+      await builder.build(builder.environments.preload);
     },
   },
 });

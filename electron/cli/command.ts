@@ -8,12 +8,13 @@ import { printable, Reporter } from './reporter';
 /** The default export of `commands/<name>.ts`. A file named `import-ndds.ts` makes `import ndds`. */
 export const defineCommand = (describe: (command: Command) => unknown) => describe;
 
-/** Parses an option that is a whole number of at least `least`. */
+/** Parses an option that is a whole number from `least` to `most`. */
 export const wholeNumber =
-  (least = 0) =>
+  (least = 0, most = Number.MAX_SAFE_INTEGER) =>
   (text: string): number => {
     if (!/^\d+$/.test(text) || Number(text) < least)
       throw new InvalidArgumentError(`Give a whole number from ${least}.`);
+    if (Number(text) > most) throw new InvalidArgumentError(`The most is ${most}.`);
     return Number(text);
   };
 

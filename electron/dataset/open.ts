@@ -17,7 +17,7 @@ import { ScenePlace } from './place';
 import { Store } from './store';
 import type { Dataset } from './types';
 
-const KEPT_STORES = 4;
+const KEPT_STORES = 16;
 
 /** A rig's cameras go to the same shard. */
 function select({ root, opened, scenes }: Layout, { path, cam, shard }: Scope): SceneRef[] {

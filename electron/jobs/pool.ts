@@ -24,11 +24,11 @@ export interface TaskReply {
 
 type PoolContext = Pick<JobContext, 'signal' | 'threads'>;
 
-class TaskWorker {
+export class TaskWorker {
   /** In the order of asking, which is the order of answering. */
   readonly waiting: ((reply: TaskReply) => void)[] = [];
   private readonly worker = new Worker(new URL(/* @vite-ignore */ 'task-worker.js', import.meta.url));
-  private crash?: TaskReply;
+  crash?: TaskReply;
 
   constructor() {
     this.worker.on('message', (reply: TaskReply) => this.waiting.shift()?.(reply));

@@ -1,9 +1,10 @@
 import { availableParallelism } from 'node:os';
 import type { z } from 'zod';
-import { InputError, UsageError } from '#shared/errors';
+import { InputError } from '#shared/errors';
 import type { Progress, StepRef } from '#shared/service/job';
 import { openDataset, type OpenDataset } from '../dataset/open';
 import { explained } from '../files/errors';
+import { parseInput } from './input';
 import type { Job, JobContext } from './job';
 import { stopWorkers } from './pool';
 
@@ -13,14 +14,6 @@ export async function loadJob(name: string): Promise<Job> {
   const path = Object.keys(JOBS).find((path) => path.endsWith(`/${name}.job.ts`));
   if (!path) throw new InputError(`There is no job named ${name}`);
   return JOBS[path]();
-}
-
-export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unknown): z.output<Schema> {
-  const parsed = schema.safeParse(input);
-  if (parsed.success) return parsed.data;
-  throw new UsageError(
-    parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': ')).join('; '),
-  );
 }
 
 export interface RunOptions {

@@ -1,0 +1,6 @@
+import { readDepthImage } from '../../images/read';
+import { defineTask } from '../task';
+
+export default defineTask('browser-depth', ({ path, depthScale }: { path: string; depthScale: number }) =>
+  readDepthImage(path, depthScale),
+);
