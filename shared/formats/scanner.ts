@@ -13,6 +13,7 @@ export class Scanner {
   at: number;
 
   constructor(private readonly bytes: Uint8Array) {
+    if (bytes[0] + bytes[1] === 0xff + 0xfe) throw new InputError('is UTF-16 text. Save it as UTF-8.');
     this.at = bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf ? 3 : 0;
   }
 
@@ -57,7 +58,7 @@ export class Scanner {
   /** Takes the next word if it is `word`, which is in lower case; the file's may be in either. */
   takeWord(word: string): boolean {
     const { bytes, at } = this;
-    for (let i = 0; i < word.length; i++) if ((bytes[at + i] | 0x20) !== word.charCodeAt(i)) return false;
+    for (let i = 0; i < word.length; i++) if ((bytes[at + i] | 0x20) !== (word.charCodeAt(i) | 0x20)) return false;
     if (bytes[at + word.length] > SPACE) return false;
     this.at += word.length;
     return true;

@@ -20,12 +20,37 @@ export interface Polygons extends Omit<Mesh, 'indices'> {
 const MAX_CORNERS = 100_000;
 
 /** The rows of a table that `picks` names, in that order. */
-export function pickRows<Table extends Float32Array | Uint8Array>(table: Table, width: number, picks: Uint32Array) {
+function pickRows<Table extends Float32Array | Uint8Array>(table: Table, width: number, picks: Uint32Array) {
   const picked = new (table.constructor as new (length: number) => Table)(width * picks.length);
   for (let i = 0; i < picks.length; i++) {
     for (let k = 0; k < width; k++) picked[width * i + k] = table[width * picks[i] + k];
   }
   return picked;
+}
+
+/**
+ * Keeps only the vertices that the corners use, in their order. `slots` is working space: a zero for each vertex,
+ * which it leaves as zeros, so that many small pieces of one large file can share it.
+ */
+export function withoutUnused(polygons: Polygons, slots = new Uint32Array(polygons.positions.length / 3)): Polygons {
+  const { positions, corners, colours, uvs } = polygons;
+  checkCorners(polygons);
+  const found = new Growing(Uint32Array);
+  for (let i = 0; i < corners.length; i++) {
+    if (slots[corners[i]] === 0) found.push(corners[i]);
+    slots[corners[i]] = 1;
+  }
+  const used = found.finish().sort();
+  for (let i = 0; i < used.length; i++) slots[used[i]] = i;
+  const renumbered = corners.map((vertex) => slots[vertex]);
+  for (let i = 0; i < used.length; i++) slots[used[i]] = 0;
+  return {
+    ...polygons,
+    corners: renumbered,
+    positions: pickRows(positions, 3, used),
+    colours: colours && pickRows(colours, 3, used),
+    uvs: uvs && pickRows(uvs, 2, used),
+  };
 }
 
 /** Gives a vertex one copy for each texture coordinate that its corners have. */
@@ -114,6 +139,10 @@ function check({ positions, corners, sizes }: Polygons): void {
   for (let i = 0; i < positions.length; i++) {
     if (!Number.isFinite(positions[i])) throw new InputError(`vertex ${Math.floor(i / 3) + 1} is not a finite point`);
   }
+}
+
+function checkCorners({ positions, corners }: Polygons): void {
+  const vertices = positions.length / 3;
   for (let i = 0; i < corners.length; i++) {
     if (corners[i] >= vertices) {
       throw new InputError(`a face uses a vertex that is not among its ${counted(vertices, 'vertex', 'vertices')}`);
@@ -124,6 +153,7 @@ function check({ positions, corners, sizes }: Polygons): void {
 /** Every reader ends here, so that a `Mesh` always has triangles, finite points and indices in range. */
 export function meshOfPolygons(stored: Polygons): Mesh {
   check(stored);
+  checkCorners(stored);
   const polygons = stored.cornerUvs ? splitAtSeams(stored, stored.cornerUvs) : stored;
   const { positions, colours, uvs, textureFile } = polygons;
   const indices = triangulate(polygons);

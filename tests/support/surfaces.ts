@@ -1,3 +1,5 @@
+import { cross, dot, norm, pointAt, subtract } from '#shared/geometry/vector';
+
 /** A grid of `rows` by `columns` quads, with `point(u, v)` for u and v from 0 to 1. */
 export function gridMesh(rows, columns, point) {
   const positions = new Float32Array(3 * (rows + 1) * (columns + 1));
@@ -28,3 +30,12 @@ export const ballMesh = (n, roughness = 0) =>
     const radius = 50 + roughness * (Math.sin(5 * x + 1) * Math.sin(3 * y + 2 * z) + 0.5 * Math.sin(4 * z + x));
     return [radius * x, radius * y, radius * z];
   });
+
+const trianglesOf = ({ positions, indices }) =>
+  Array.from({ length: indices.length / 3 }, (_, i) => [0, 1, 2].map((k) => pointAt(positions, indices[3 * i + k])));
+
+export const areaOf = (mesh) =>
+  trianglesOf(mesh).reduce((sum, [a, b, c]) => sum + norm(cross(subtract(b, a), subtract(c, a))) / 2, 0);
+
+/** Positive where a closed mesh's faces point outwards. */
+export const volumeOf = (mesh) => trianglesOf(mesh).reduce((sum, [a, b, c]) => sum + dot(a, cross(b, c)) / 6, 0);

@@ -103,5 +103,8 @@ export function readPly(bytes: Uint8Array): Mesh {
       }
     }
   }
-  return meshOfPolygons({ ...polygons, textureFile: header.textureFiles[0] });
+  return meshOfPolygons({
+    ...polygons,
+    textureFile: header.textureFiles.length === 1 ? header.textureFiles[0] : undefined,
+  });
 }
