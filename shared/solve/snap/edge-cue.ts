@@ -1,0 +1,83 @@
+import { projectInto, type Camera } from '../../camera/camera';
+import type { Cue } from '../optimise';
+import { LINE, type Lines } from './lines';
+import { TUNING } from './tuning';
+
+const pixel = new Float64Array(8);
+
+/** The odds that line `line` has its edge at `place`, then the mean distance from the peaks that say so. */
+export function matchLine(
+  { firstPeak, peaks }: Lines,
+  line: number,
+  place: number,
+  sigmaPx: number,
+  out: Float64Array,
+): void {
+  const falloff = 1 / (16 * sigmaPx * sigmaPx);
+  let odds = 0;
+  let pull = 0;
+  for (let peak = firstPeak[line]; peak < firstPeak[line + 1]; peak++) {
+    const miss = place - peaks[2 * peak];
+    // (1 - x / 8)^8 stands in for exp(-x).
+    let bell = 1 - miss * miss * falloff;
+    if (bell <= 0) continue;
+    const squared = bell * bell;
+    const slope = peaks[2 * peak + 1] * squared * squared * squared * bell;
+    odds += slope * bell;
+    pull += slope * miss;
+  }
+  out[0] = odds / (2.5 * sigmaPx);
+  out[1] = odds > 0 ? pull / odds : 0;
+}
+
+const match = new Float64Array(2);
+
+/**
+ * The contour lies on image edges. Each line is a mixture of its peaks and of finding none; a line that says nothing
+ * costs nothing. Neighbours err together, so the whole contour counts as `worth` independent measurements.
+ * The first extra unknown, if there is one, moves the whole outline outwards, in pixels.
+ */
+export function edgeCue(lines: Lines, camera: Camera, sigmaPx: number, worth: number): Cue {
+  const { count, values, outer } = lines;
+  const each = worth * lines.share;
+  const { miss } = TUNING;
+  return ({ R, t }, equations, extras) => {
+    const biased = extras.length > 0;
+    let product = 1;
+    for (let line = 0, at = 0; line < count; line++, at += LINE) {
+      const x = values[at];
+      const y = values[at + 1];
+      const z = values[at + 2];
+      const nu = values[at + 5];
+      const nv = values[at + 6];
+      const depth = R[6] * x + R[7] * y + R[8] * z + t[2];
+      if (!(depth > 0)) {
+        equations.cost = Infinity;
+        return;
+      }
+      projectInto(camera, R[0] * x + R[1] * y + R[2] * z + t[0], R[3] * x + R[4] * y + R[5] * z + t[1], depth, pixel);
+      const place =
+        (pixel[0] - values[at + 3]) * nu + (pixel[1] - values[at + 4]) * nv + (biased ? outer[line] * extras[0] : 0);
+      matchLine(lines, line, place, sigmaPx, match);
+      const likelihood = match[0] + miss;
+      product *= likelihood / (1 + miss);
+      if ((line & 31) === 31) {
+        equations.cost -= each * Math.log(product);
+        product = 1;
+      }
+      if (match[0] < 1e-3) continue;
+      equations.setPointRow(
+        R,
+        x,
+        y,
+        z,
+        nu * pixel[2] + nv * pixel[5],
+        nu * pixel[3] + nv * pixel[6],
+        nu * pixel[4] + nv * pixel[7],
+      );
+      if (biased) equations.row[6] = outer[line];
+      equations.addRow(match[1], (each * match[0]) / (likelihood * sigmaPx * sigmaPx), 0);
+    }
+    equations.cost -= each * Math.log(product);
+  };
+}

@@ -1,0 +1,86 @@
+import type { Pose } from '../../geometry/pose';
+import type { Vec2 } from '../../geometry/vector';
+import { matchLine } from './edge-cue';
+import { LINE, type Lines } from './lines';
+import type { SnapModel } from './model';
+import { ViewEvidence, type SnapView } from './view';
+
+/** How well one image supports a pose. */
+export interface Support {
+  /** The mean support of the contour that is in view and not hidden, from 0 to 1; 0 if none is. */
+  readonly fit: number;
+  /** The share of the contour that is in view and not hidden by another label or, by depth, anything else. */
+  readonly seen: number;
+  /** x, y and z in the model's frame, for each point of that contour. */
+  readonly points: Float32Array;
+  /** For each point, from 0 to 1. */
+  readonly support: Float32Array;
+}
+
+export interface FitMeasure extends Support {
+  /** The shift of the whole contour, in the photo's pixels, that fits the image best, and the fit there. */
+  readonly shift: Vec2;
+  readonly shiftedFit: number;
+}
+
+const TOLERANCE_PX = 1;
+const LINES = 400;
+const match = new Float64Array(2);
+
+/** Odds that clutter gives count as no support. */
+function supportAt(lines: Lines, line: number, place: number, sigmaPx: number): number {
+  matchLine(lines, line, place, sigmaPx, match);
+  return Math.max(0, Math.min(1, (match[0] - 0.5) / 2));
+}
+
+function fitWithShift(lines: Lines, du: number, dv: number, sigmaPx: number): number {
+  const { count, values } = lines;
+  let sum = 0;
+  for (let line = 0; line < count; line++) {
+    sum += supportAt(lines, line, du * values[LINE * line + 5] + dv * values[LINE * line + 6], sigmaPx);
+  }
+  return sum / Math.max(count, 1);
+}
+
+export function supportIn(evidence: ViewEvidence, modelToCamera: Pose): Support {
+  if (!evidence.inView) return { fit: 0, seen: 0, points: new Float32Array(0), support: new Float32Array(0) };
+  const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
+  const points = new Float32Array(3 * lines.count);
+  const support = new Float32Array(lines.count);
+  let sum = 0;
+  for (let line = 0; line < lines.count; line++) {
+    for (let axis = 0; axis < 3; axis++) points[3 * line + axis] = lines.values[LINE * line + axis];
+    sum += support[line] = supportAt(lines, line, 0, TOLERANCE_PX);
+  }
+  return { fit: sum / Math.max(lines.count, 1), seen: lines.count * lines.share, points, support };
+}
+
+function bestShift(evidence: ViewEvidence, modelToCamera: Pose): Vec2 {
+  const reach = Math.max(12, 0.12 * evidence.sizePx);
+  const lines = evidence.lines(modelToCamera, 2, LINES / 2, reach);
+  let best: Vec2 = [0, 0];
+  for (let step = reach / 6, cells = 6; step > 0.2; step /= 2, cells = 1) {
+    const [u, v] = best;
+    const sigmaPx = Math.max(TOLERANCE_PX, 0.6 * step);
+    let highest = fitWithShift(lines, u, v, sigmaPx);
+    for (let dv = -cells * step; dv < (cells + 0.5) * step; dv += step) {
+      for (let du = -cells * step; du < (cells + 0.5) * step; du += step) {
+        const fit = fitWithShift(lines, u + du, v + dv, sigmaPx);
+        if (fit > highest) [best, highest] = [[u + du, v + dv], fit];
+      }
+    }
+  }
+  return best;
+}
+
+/** Judges a pose without moving it. */
+export function measureFit(model: SnapModel, view: SnapView, modelToCamera: Pose): FitMeasure {
+  const evidence = new ViewEvidence(model, view, [modelToCamera]);
+  if (evidence.inView) evidence.learnColours(modelToCamera, 2);
+  const here = supportIn(evidence, modelToCamera);
+  if (here.seen === 0) return { ...here, shift: [0, 0], shiftedFit: 0 };
+  const [du, dv] = bestShift(evidence, modelToCamera);
+  const { fit } = supportIn(evidence, evidence.shifted(modelToCamera, du, dv));
+  if (fit <= here.fit) return { ...here, shift: [0, 0], shiftedFit: here.fit };
+  return { ...here, shift: [du * evidence.shrink, dv * evidence.shrink], shiftedFit: fit };
+}
