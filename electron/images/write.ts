@@ -27,10 +27,23 @@ function chunk(type: string, content: Uint8Array): Buffer {
   return bytes;
 }
 
+/** A PNG around chunks that are already made, each a type and its content. */
+export function pngFile(
+  { width, height }: ImageSize,
+  { bits, channels }: { bits: number; channels: number },
+  chunks: readonly (readonly [string, Uint8Array])[],
+): Uint8Array {
+  const head = Buffer.of(0, 0, 0, 0, 0, 0, 0, 0, bits, COLOUR_TYPES[channels - 1], 0, 0, 0);
+  head.writeUInt32BE(width, 0);
+  head.writeUInt32BE(height, 4);
+  const all = [['IHDR', head] as const, ...chunks, ['IEND', new Uint8Array()] as const];
+  return Buffer.concat([SIGNATURE, ...all.map(([type, content]) => chunk(type, content))]);
+}
+
 /** Grey or colour by the length of `data`, 8 or 16 bits by its type; alpha is dropped. Level 0 only stores. */
 export function encodePng(pixels: Pixels, level = 1): Uint8Array {
   const image = asRaw(pixels);
-  const { width, height, channels } = image;
+  const { height, channels } = image;
   const deep = image.data instanceof Uint16Array;
   const samples = deep ? Buffer.from(image.data.slice().buffer).swap16() : toEightBit(image).data;
   const stride = samples.length / height;
@@ -45,11 +58,8 @@ export function encodePng(pixels: Pixels, level = 1): Uint8Array {
       for (let i = 0; i < stride; i++) rows[to + i] = samples[from + i] - samples[from + i - stride];
     }
   }
-  const head = Buffer.of(0, 0, 0, 0, 0, 0, 0, 0, deep ? 16 : 8, COLOUR_TYPES[channels - 1], 0, 0, 0);
-  head.writeUInt32BE(width, 0);
-  head.writeUInt32BE(height, 4);
   const packed = deflateSync(rows, { level, strategy: constants.Z_RLE, chunkSize: 2 ** 18 });
-  return Buffer.concat([SIGNATURE, chunk('IHDR', head), chunk('IDAT', packed), chunk('IEND', new Uint8Array())]);
+  return pngFile(image, { bits: deep ? 16 : 8, channels }, [['IDAT', packed]]);
 }
 
 function isMostlyFlat(samples: Uint8Array): boolean {
