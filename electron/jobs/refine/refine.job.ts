@@ -1,0 +1,49 @@
+import { finalLabels, sceneName, type FrameChange } from '#shared/labels/frame';
+import { isPersons } from '#shared/labels/label';
+import type { StepRef } from '#shared/service/job';
+import { refineJob, type RefinedLabel } from '#shared/service/jobs/refine';
+import { implement } from '../job';
+import { streamTasks } from '../pool';
+import { evidenceFiles } from './evidence';
+import snapFrame, { type FrameToSnap } from './snap-frame.task';
+
+export default implement(refineJob, async ({ scope, dryRun, includeManual, useDepth }, context) => {
+  const dataset = await context.open(scope);
+  const labels: RefinedLabel[] = [];
+  const unreadable: string[] = [];
+  const steps: StepRef[] = [];
+  let persons = 0;
+  let unsuitable = 0;
+  for (const [sceneIndex, ref] of dataset.selected.entries()) {
+    const scene = await dataset.scene(ref);
+    const work = scene.imIds.flatMap((imId): FrameToSnap[] => {
+      const frame = scene.frame(imId);
+      const files = evidenceFiles(dataset, scene, frame);
+      const indices: number[] = [];
+      for (const [index, label] of frame.labels.entries()) {
+        if (label.standing !== 'label') continue;
+        if (label.fault || !files.meshes.some(([objId]) => objId === label.objId)) unsuitable++;
+        else if (includeManual ? label.locked : isPersons(label)) persons++;
+        else indices.push(index);
+      }
+      return indices.length > 0 ? [{ frame, indices, files: useDepth ? files : { ...files, depth: undefined } }] : [];
+    });
+
+    const changes: FrameChange[] = [];
+    for await (const { frame, snapped, unreadable: why } of streamTasks(snapFrame, work, context)) {
+      const { imId } = frame;
+      changes.push({ before: work[changes.length].frame, after: frame });
+      if (why) unreadable.push(`${sceneName(ref)}, frame ${imId}: ${why}`);
+      for (const { index, label, ...outcome } of snapped) {
+        const gtId = finalLabels(frame).indexOf(frame.labels[index]);
+        labels.push({ ...ref, imId, gtId, objId: label.objId, ...outcome, uncertaintyMm: label.uncertainty?.mm });
+      }
+      const place = dataset.selected.length > 1 ? ` (scene ${sceneIndex + 1} of ${dataset.selected.length})` : '';
+      context.progress({ done: changes.length, total: work.length, text: `Snapping ${sceneName(ref)}${place}` });
+    }
+    const step = dryRun ? undefined : await scene.commit('Refine', changes);
+    if (step) steps.push(step);
+  }
+  unreadable.forEach((message) => context.note(message));
+  return { labels, persons, unsuitable, unreadable, steps };
+});
