@@ -314,7 +314,7 @@ export class Store implements SceneStore {
       const journalled = pending.flatMap(({ rows }) => rows.map(({ imId }) => imId));
       const tables = sameFiles ? earlier.tables : await readTables(place, photos, journalled, this.options.nominal);
       const newest = await lastStep(place);
-      if (place.stamp() !== stamp) continue;
+      if ((await listSteps(place, 'journal')).join() !== ids.join() || place.stamp() !== stamp) continue;
 
       const { content, changed } = await SceneContent.of(place, tables, pending, earlier);
       if (newest !== this.lastKnownStep) this.replaced.clear();

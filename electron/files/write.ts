@@ -1,6 +1,7 @@
-import { mkdir, open, readdir, rename, rm, rmdir, stat, writeFile } from 'node:fs/promises';
+import { renameSync } from 'node:fs';
+import { mkdir, open, readdir, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { InputError, UsageError } from '#shared/errors';
+import { UsageError } from '#shared/errors';
 import { fileError, ifPresent } from './errors';
 import { sweep, temporaryIn } from './owner';
 import { MEGABYTE } from './read';
@@ -80,21 +81,21 @@ export async function writeFiles(folder: string, files: Iterable<readonly [strin
 
 /** Has `fill` build a new folder out of sight, then puts it at `target` whole. `target` must be absent or empty. */
 export async function stageFolder<T>(target: string, fill: (staging: string) => Promise<T>): Promise<T> {
+  await ifPresent(sweep(target));
   const present = await ifPresent(readdir(target));
   if (present?.length) throw new UsageError(`${target}: the folder is not empty. Choose a new or an empty one.`);
-  const parent = dirname(resolve(target));
-  const staging = temporaryIn(parent);
+  // An empty folder may be a mount point or a shell's working folder, so it is filled and not replaced.
+  const staging = temporaryIn(present ? target : dirname(resolve(target)));
   try {
     await mkdir(staging, { recursive: true });
-    await sweep(parent);
+    await sweep(dirname(staging));
     const result = await fill(staging);
-    if (present) await rmdir(target);
-    await rename(staging, target);
+    if (present) for (const name of await readdir(staging)) renameSync(join(staging, name), join(target, name));
+    else await rename(staging, target);
     return result;
   } catch (error) {
+    throw error instanceof Error && 'syscall' in error ? fileError(target, error) : error;
+  } finally {
     await discard(staging);
-    throw error instanceof Error && !(error instanceof InputError) && 'syscall' in error
-      ? fileError(target, error)
-      : error;
   }
 }

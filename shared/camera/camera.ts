@@ -13,7 +13,7 @@ export interface Camera {
   readonly cy: number;
   readonly skew: number;
   readonly lens: Lens;
-  /** In OpenCV's order. Empty for a pinhole; four values for a fisheye; else 5, 8 or 12. */
+  /** In OpenCV's order. Empty for a pinhole; 4 values for a fisheye, or FISHEYE624's 12; else 5, 8 or 12. */
   readonly distortion: readonly number[];
 }
 
@@ -33,11 +33,12 @@ export const withoutDistortion = (camera: Camera): Camera => ({ ...camera, lens:
 export function withDistortion(camera: Camera, lens: Lens, coefficients: readonly number[]): Camera {
   if (!coefficients.every(Number.isFinite)) throw new InputError('a distortion coefficient is not a number');
   const used = coefficients.findLastIndex((value) => value !== 0) + 1;
-  const length = (lens === 'fisheye' ? [4] : [0, 5, 8, 12]).find((allowed) => used <= allowed);
+  const fisheyeLengths = coefficients.length === 12 ? [4, 12] : [4];
+  const length = (lens === 'fisheye' ? fisheyeLengths : [0, 5, 8, 12]).find((allowed) => used <= allowed);
   if (length === undefined) {
     throw new InputError(
       lens === 'fisheye'
-        ? `a fisheye lens has 4 distortion coefficients, not ${used}`
+        ? `a fisheye lens has 4 distortion coefficients (12 as FISHEYE624), not ${used}`
         : "OpenCV's tilted-sensor model (more than 12 distortion coefficients) is not supported",
     );
   }

@@ -35,19 +35,43 @@ function distortOpencv(k: readonly number[], x: number, y: number, out: Float64A
   }
 }
 
-/** Kannala-Brandt's k1 to k4, on the angle from the axis. */
+/** Kannala-Brandt's k1 to k4, on the angle from the axis. Twelve values are FISHEYE624's, which begin with six such. */
 function distortFisheye(k: readonly number[], x: number, y: number, out: Float64Array): void {
   const r = Math.max(Math.sqrt(x * x + y * y), 1e-8);
   const angle = Math.atan(r);
   const a2 = angle * angle;
-  const radial = (angle * (1 + a2 * (k[0] + a2 * (k[1] + a2 * (k[2] + a2 * k[3]))))) / r;
-  const growth = (1 + a2 * (3 * k[0] + a2 * (5 * k[1] + a2 * (7 * k[2] + a2 * 9 * k[3])))) / (1 + r * r);
-  const slope = (growth - radial) / (r * r);
+  let series = 0;
+  let seriesGrowth = 0;
+  for (let i = k.length > 4 ? 5 : 3; i >= 0; i--) {
+    series = a2 * (k[i] + series);
+    seriesGrowth = a2 * ((2 * i + 3) * k[i] + seriesGrowth);
+  }
+  const radial = (angle * (1 + series)) / r;
+  const slope = ((1 + seriesGrowth) / (1 + r * r) - radial) / (r * r);
   out[0] = x * radial;
   out[1] = y * radial;
   out[2] = radial + x * x * slope;
   out[3] = out[4] = x * y * slope;
   out[5] = radial + y * y * slope;
+  if (k.length > 4) decentre(k, out);
+}
+
+const decentring = Array.from({ length: 12 }, () => 0);
+
+/** FISHEYE624 then applies OpenCV's tangential and thin-prism terms, with p1 and p2 swapped, to the point in `out`. */
+function decentre(k: readonly number[], out: Float64Array): void {
+  decentring[2] = k[7];
+  decentring[3] = k[6];
+  for (let i = 8; i < 12; i++) decentring[i] = k[i];
+  const xx = out[2];
+  const xy = out[3];
+  const yy = out[5];
+  distortOpencv(decentring, out[0], out[1], out);
+  for (let row = 2; row < 6; row += 2) {
+    const byX = out[row];
+    out[row] = byX * xx + out[row + 1] * xy;
+    out[row + 1] = byX * xy + out[row + 1] * yy;
+  }
 }
 
 export function distort(lens: Lens, k: readonly number[], x: number, y: number, out: Float64Array): void {

@@ -30,6 +30,8 @@ export interface BoxInfo {
   readonly category: string;
   /** About the right, top and back axes: 1 none, 2 half turn, 4 quarter turn, -1 continuous. */
   readonly symmetryCodes: readonly [number, number, number];
+  /** Set for a box drawn in the window: what gave it its scale. An axis says that the side along it was measured. */
+  readonly scaleFrom?: 'nothing' | 'depth' | 'views' | 'x' | 'y' | 'z';
 }
 
 export const partName = (part: Pick<Part, 'objId' | 'name'>): string => part.name ?? `Object ${part.objId}`;

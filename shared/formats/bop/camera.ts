@@ -28,7 +28,8 @@ function fromCameraModel(model: JsonObject): Camera {
   const [fx, fy, cx, cy, ...rest] = /^fisheye624$/i.test(type) && given.length === 15 ? [given[0], ...given] : given;
   const camera = pinhole(fx, fy, cx, cy);
   if (/^(pinhole(plane)?|linear|opencv)$/i.test(type)) return withDistortion(camera, 'opencv', rest);
-  if (/^(fisheye(62|624)?|opencv_?fisheye|kb4|kannala_?brandt_?k3)$/i.test(type)) {
+  if (/^fisheye62$/i.test(type)) return withDistortion(camera, 'fisheye', [...rest, 0, 0, 0, 0]);
+  if (/^(fisheye(624)?|opencv_?fisheye|kb4|kannala_?brandt_?k3)$/i.test(type)) {
     return withDistortion(camera, 'fisheye', rest);
   }
   throw new InputError(`the projection model ${type.slice(0, 40)} is not supported`);

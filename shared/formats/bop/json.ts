@@ -13,6 +13,9 @@ export const isId = (value: unknown): value is number => Number.isSafeInteger(va
 export const isNumbers = (value: unknown, count: number): value is number[] =>
   Array.isArray(value) && value.length === count && value.every(isNumber);
 
+export const oneOf = <T>(options: readonly T[], value: unknown): T | undefined =>
+  options.find((option) => option === value);
+
 export function parseJson(source: Uint8Array | string): unknown {
   try {
     return JSON.parse(typeof source === 'string' ? source : decodeText(source));

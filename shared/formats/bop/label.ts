@@ -2,7 +2,7 @@
 import type { Camera } from '../../camera/camera';
 import { InputError } from '../../errors';
 import { reprojectionError, type Label, type Pin, type PinTrack, type Standing } from '../../labels/label';
-import { asObject, isId, isNumber, isNumbers, isObject, patched, sameJson, type JsonObject } from './json';
+import { asObject, isId, isNumber, isNumbers, isObject, oneOf, patched, sameJson, type JsonObject } from './json';
 import { madeRigid, storedPose } from './pose';
 
 const SOURCES = ['imported', 'pins', 'hand', 'snap', 'propagated', 'tracked'] as const;
@@ -12,7 +12,6 @@ const UNSEEN = ['hidden', 'outside'] as const;
 /** Another writer may have rounded its `reproj_error_px` to two places. */
 const ROUNDING_PX = 0.005;
 
-const oneOf = <T>(options: readonly T[], value: unknown): T | undefined => options.find((option) => option === value);
 const finite = (value: unknown): number | undefined => (isNumber(value) ? value : undefined);
 
 const isTrack = (track: unknown): track is PinTrack =>

@@ -11,6 +11,7 @@ import {
   isNumbers,
   isObject,
   numberAt,
+  oneOf,
   parseJson,
   patched,
   type JsonObject,
@@ -48,10 +49,13 @@ function readSymmetries(entry: JsonObject): Symmetries {
   };
 }
 
-const readBox = (box: unknown): BoxInfo | undefined =>
-  isObject(box) && typeof box.category === 'string' && isNumbers(box.symmetry_codes, 3)
-    ? { category: box.category, symmetryCodes: pointAt(box.symmetry_codes, 0) }
-    : undefined;
+const SCALE_SOURCES = ['nothing', 'depth', 'views', 'x', 'y', 'z'] as const;
+
+function readBox(box: unknown): BoxInfo | undefined {
+  if (!isObject(box) || typeof box.category !== 'string' || !isNumbers(box.symmetry_codes, 3)) return undefined;
+  const scaleFrom = oneOf(SCALE_SOURCES, box.scale_from);
+  return { category: box.category, symmetryCodes: pointAt(box.symmetry_codes, 0), ...(scaleFrom && { scaleFrom }) };
+}
 
 /** `measured` stands in for the sizes of an entry that is not `isMeasured`. */
 export function readPart(objId: number, entry: JsonObject, measured?: Pick<Part, 'diameter' | 'bounds'>): Part {
@@ -79,7 +83,7 @@ function ownKeys({ name, diameter, bounds, symmetries, box, scaleUnknown }: Part
     symmetries_discrete: symmetries.discrete.length > 0 ? symmetries.discrete.map(toMatrix4) : undefined,
     symmetries_continuous: symmetries.continuous.length > 0 ? symmetries.continuous : undefined,
     name,
-    box: box && { category: box.category, symmetry_codes: box.symmetryCodes },
+    box: box && { category: box.category, symmetry_codes: box.symmetryCodes, scale_from: box.scaleFrom },
     scale_unknown: scaleUnknown || undefined,
   };
 }

@@ -1,0 +1,28 @@
+/** Puts faults into the file system. With `node --import`, KILL_AT=N kills the process at its Nth change to a file. */
+import fs from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+
+const CHANGING = ['open', 'writeFile', 'rename', 'rm', 'mkdir'];
+
+/** Calls `hook(call, ...arguments)` before each change; it may throw. Returns the function that ends this. */
+export function beforeFileChanges(hook) {
+  const originals = CHANGING.flatMap((call) => [
+    [fs.promises, call, fs.promises[call], call],
+    [fs, `${call}Sync`, fs[`${call}Sync`], call],
+  ]);
+  for (const [owner, name, original, call] of originals) {
+    const hooked = (...args) => {
+      if (call !== 'open' || /[wa+]/.test(args[1])) hook(call, ...args);
+      return original(...args);
+    };
+    owner[name] = owner === fs ? hooked : async (...args) => hooked(...args);
+  }
+  syncBuiltinESMExports();
+  return () => {
+    for (const [owner, name, original] of originals) owner[name] = original;
+    syncBuiltinESMExports();
+  };
+}
+
+let left = Number(process.env.KILL_AT);
+if (left > 0) beforeFileChanges(() => --left === 0 && process.kill(process.pid, 'SIGKILL'));

@@ -1,0 +1,117 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { expect, it } from 'vitest';
+import { pinhole } from '#shared/camera/camera';
+import { seededRandom } from '#shared/geometry/random';
+import { startCli } from '#tests/support/cli';
+import { PROJECT } from '#tests/support/data';
+import { labelAt, openScene, put, readJson, SCENE, snapshot, tinyDataset } from '#tests/support/datasets';
+import { served } from '#tests/support/service';
+
+const FRAMES = [0, 1, 2];
+const REF = { scene: SCENE, cam: '' };
+const FAULTS = pathToFileURL(join(PROJECT, 'tests/support/faults.mjs'));
+const killedAt = (change) => ({ env: { NODE_OPTIONS: `--import=${FAULTS}`, KILL_AT: String(change) } });
+
+/** Every file of the scene carries the version's number, so any that disagrees shows. */
+const toVersion = (frames, version) =>
+  frames.map((before) => {
+    const labels = [labelAt(version), { ...labelAt(version), standing: 'draft' }];
+    return { before, after: { ...before, camera: pinhole(version, version, 0, 0), labels } };
+  });
+
+function theOne(versions) {
+  expect([...new Set(versions)]).toHaveLength(1);
+  return versions[0];
+}
+
+/** Versions 1 and then 2, with another tool's masks for version 2. */
+async function prepared() {
+  const root = tinyDataset();
+  const { scene } = await openScene(root);
+  for (const version of [1, 2])
+    await scene.commit(
+      'Edit',
+      toVersion(
+        FRAMES.map((imId) => scene.frame(imId)),
+        version,
+      ),
+    );
+  await scene.fold();
+  put(scene.folder, Object.fromEntries(FRAMES.map((imId) => [`mask/00000${imId}_000000.png`, 'of version 2'])));
+  put(scene.folder, { 'scene_gt_info.json': Object.fromEntries(FRAMES.map((imId) => [imId, [{}]])) });
+  return scene.folder;
+}
+
+/** Checks the files as the kill left them, then after the next start. Returns the version that the scene then has. */
+async function survivor(folder) {
+  const versionIn = (name, of) => theOne(Object.values(readJson(folder, name)).map(of));
+  const versions = () => [
+    versionIn('scene_gt.json', ([entry]) => entry.cam_t_m2c[2]),
+    versionIn('scene_camera.json', (entry) => entry.cam_K[0]),
+    versionIn('.posepin/frames.json', ({ pending }) => pending[0].entry.cam_t_m2c[2]),
+  ];
+  const files = snapshot(folder);
+  if (versions().some((version) => version !== 2))
+    expect(Object.keys(files).join()).not.toMatch(/(^|,)(mask|scene_gt_info)/);
+  expect(Object.values(files).filter((text) => text === 'of version 2')).toHaveLength(3);
+
+  const { dataset, edit } = await openScene(folder);
+  const version = theOne(versions());
+  await edit(0, {
+    ignore: [
+      [
+        [0, 0],
+        [0, 1],
+        [1, 1],
+      ],
+    ],
+  });
+  await dataset.close();
+  expect(readdirSync(join(folder, '.posepin')).join()).not.toMatch(/lock-|tmp-/);
+  return version;
+}
+
+it(
+  'a command killed at 150 seeded moments leaves the scene old or new, and never mixed',
+  { timeout: 600_000 },
+  async () => {
+    const random = seededRandom(8);
+    const outcomes = new Set();
+    for (let kills = 0; kills < 150;) {
+      const folder = await prepared();
+      const { status } = await startCli(['history', folder, '--restore', 2], killedAt(1 + Math.floor(60 * random())))
+        .ended;
+      const version = await survivor(folder);
+      if (status === null) {
+        kills++;
+        outcomes.add(version);
+      } else expect([status, version]).toEqual([0, 1]);
+    }
+    expect([...outcomes].sort()).toEqual([1, 2]);
+  },
+);
+
+it('the app killed at 50 seeded moments has lost no edit that it confirmed', { timeout: 600_000 }, async () => {
+  const random = seededRandom(9);
+  for (let kills = 0; kills < 50; kills++) {
+    const folder = await prepared();
+    const server = await served(['serve', folder], killedAt(1 + Math.floor(80 * random())));
+    let confirmed = 2;
+    const editing = async () => {
+      for (; ; confirmed++) {
+        await server.call('commit', {
+          ...REF,
+          title: 'Edit',
+          changes: toVersion(await server.call('frames', REF), confirmed + 1),
+        });
+        // Leaving the dataset folds at once, while the next edits arrive.
+        if (confirmed % 2) await server.call('reload').catch(() => {});
+      }
+    };
+    await expect(editing()).rejects.toThrow(/fetch failed|terminated/);
+    await server.ended;
+    expect([confirmed, confirmed + 1]).toContain(await survivor(folder));
+  }
+});
