@@ -1,0 +1,59 @@
+import type { PinnedPart } from '#shared/formats/keypoints';
+import type { Pose } from '#shared/geometry/pose';
+import type { Frame } from '#shared/labels/frame';
+import type { Part } from '#shared/mesh/mesh';
+import { loadOpenCv } from '#shared/solve/opencv';
+import { withSolved, type SolvedPart } from '#shared/solve/pins/frame';
+import { solvePins } from '#shared/solve/pins/solve';
+import { snapModelAt } from '../refine/evidence';
+import { defineTask } from '../task';
+
+export interface FrameToSolve {
+  readonly frame: Frame;
+  readonly entries: readonly PinnedPart[];
+  readonly parts: ReadonlyMap<number, { part: Part; meshPath: string }>;
+}
+
+export interface SolvedFrame {
+  readonly frame: Frame;
+  /** For each label that was set, by its position, the pins' other solutions. */
+  readonly alternatives: ReadonlyMap<number, readonly Pose[]>;
+  readonly kept: number;
+  readonly failures: readonly string[];
+  readonly notes: readonly string[];
+}
+
+async function solveFrame({ frame: before, entries, parts }: FrameToSolve): Promise<SolvedFrame> {
+  const cv = await loadOpenCv();
+  const solved: SolvedPart[] = [];
+  const failures: string[] = [];
+  const notes: string[] = [];
+  for (const [index, entry] of entries.entries()) {
+    const { pins, objId } = entry;
+    const { part, meshPath } = parts.get(objId)!;
+    const surface = pins.some(({ track }) => track?.kind === 'outline') ? await snapModelAt(meshPath) : undefined;
+    const solution = solvePins(cv, { camera: before.camera, pins, bounds: part.bounds, surface });
+    const name = `Image ${before.imId}, entry ${index + 1} (object ${objId})`;
+    if (!solution.ok) {
+      failures.push(`${name}: ${solution.reason}`);
+      continue;
+    }
+    solved.push({ ...entry, solution });
+    const { outlier, residuals } = solution;
+    if (outlier !== undefined) {
+      notes.push(
+        `${name}: the others put keypoint ${outlier + 1} ${residuals[outlier].toFixed(0)} px away, so it was not used.`,
+      );
+    }
+  }
+  const { frame, indices } = withSolved(before, solved, (objId) => parts.get(objId)!.part);
+  const alternatives = new Map(
+    indices.flatMap((index, i) =>
+      index === undefined ? [] : [[index, solved[i].solution.candidates.slice(1)] as const],
+    ),
+  );
+  return { frame, alternatives, kept: solved.length - alternatives.size, failures, notes };
+}
+
+// Each further thread must start OpenCV first, so the work is given as less than it is.
+export default defineTask('solve-frame', solveFrame, 1);

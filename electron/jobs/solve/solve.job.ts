@@ -1,0 +1,126 @@
+import { basename } from 'node:path';
+import { inFile, InputError, UsageError } from '#shared/errors';
+import { chooseCamera, fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
+import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
+import { MAX_KEYPOINTS_BYTES, readKeypoints } from '#shared/formats/keypoints';
+import { median } from '#shared/geometry/scalar';
+import { sceneName, type Frame } from '#shared/labels/frame';
+import { reprojectionError } from '#shared/labels/label';
+import { solveJob } from '#shared/service/jobs/solve';
+import { loadOpenCv } from '#shared/solve/opencv';
+import { withCamera } from '#shared/solve/recalibrate';
+import { counted } from '#shared/text';
+import type { Dataset, SceneStore } from '../../dataset/types';
+import { parseFile } from '../../files/read';
+import { readImageSize } from '../../images/read';
+import { implement, type JobContext } from '../job';
+import { mapTasks } from '../pool';
+import { evidenceFiles } from '../refine/evidence';
+import snapFrame from '../refine/snap-frame.task';
+import solveFrame from './solve-frame.task';
+
+interface Intrinsics extends ChosenCamera {
+  readonly path: string;
+}
+
+const readIntrinsics = (path: string, choice: CameraChoice): Promise<Intrinsics> =>
+  parseFile(path, MAX_CALIBRATION_BYTES, (bytes) => ({ path, ...chooseCamera(readCalibration(bytes), choice) }));
+
+/** All of the scene's frames under the file's camera, so that no frame is left with the old one. */
+async function recalibrated(
+  dataset: Dataset,
+  scene: SceneStore,
+  intrinsics: Intrinsics,
+  context: JobContext,
+): Promise<Frame[]> {
+  const cv = await loadOpenCv();
+  const messages = new Set(intrinsics.messages);
+  const frames: Frame[] = [];
+  for (const imId of scene.imIds) {
+    context.signal.throwIfAborted();
+    const { photo } = scene.files(imId);
+    const size = photo && (await readImageSize(photo));
+    const fitted = size ? inFile(intrinsics.path, () => fitCamera(intrinsics, size)) : { camera: intrinsics.camera };
+    if (fitted.message) messages.add(fitted.message);
+    frames.push(withCamera(cv, scene.frame(imId), fitted.camera, (objId) => dataset.part(objId).bounds));
+  }
+  for (const message of messages) context.note(`${basename(intrinsics.path)}: ${message}`);
+  return frames;
+}
+
+export default implement(solveJob, async (input, context) => {
+  const pinned = await parseFile(input.keypoints, MAX_KEYPOINTS_BYTES, readKeypoints);
+  const intrinsics = input.intrinsics ? await readIntrinsics(input.intrinsics, input) : undefined;
+  const dataset = await context.open(input.scope);
+  const [ref, other] = dataset.selected;
+  if (!ref || other) {
+    const choices = dataset.selected.slice(0, 6).map(sceneName).join(', ');
+    throw new UsageError(
+      `${input.scope.path}: pins belong to one scene and one camera, so name the scene's folder, with --cam for a rig (${choices})`,
+    );
+  }
+  const scene = await dataset.scene(ref, intrinsics?.camera);
+  const frames = new Map(
+    (intrinsics ? await recalibrated(dataset, scene, intrinsics, context) : []).map((frame) => [frame.imId, frame]),
+  );
+  const imIds = new Set(scene.imIds);
+  const work = [...pinned].map(([imId, entries]) =>
+    inFile(input.keypoints, () => {
+      if (!imIds.has(imId)) throw new InputError(`${sceneName(ref)} has no image ${imId}`);
+      const parts = new Map(
+        entries.map(({ objId }) => [objId, { part: dataset.part(objId), meshPath: dataset.meshPath(objId) }]),
+      );
+      return { frame: frames.get(imId) ?? scene.frame(imId), entries, parts };
+    }),
+  );
+
+  const reporting = (text: string) => (done: number) => context.progress({ done, total: work.length, text });
+  const solved = await mapTasks(solveFrame, work, context, reporting('Solving'));
+  for (const { frame, notes } of solved) {
+    frames.set(frame.imId, frame);
+    notes.forEach((message) => context.note(message));
+  }
+  if (input.snap) {
+    const toSnap = solved
+      .filter(({ alternatives }) => alternatives.size > 0)
+      .map(({ frame, alternatives }) => ({
+        frame,
+        alternatives,
+        indices: [...alternatives.keys()],
+        files: evidenceFiles(dataset, scene, frame),
+      }));
+    for (const { frame, unreadable } of await mapTasks(snapFrame, toSnap, context, reporting('Snapping'))) {
+      frames.set(frame.imId, frame);
+      if (unreadable) context.note(`Image ${frame.imId} was not snapped: ${unreadable}`);
+    }
+  }
+  const before = new Map(work.map(({ frame }) => [frame.imId, frame]));
+  await scene.commit(
+    'Solve',
+    [...frames].map(([imId, after]) => ({ before: (!intrinsics && before.get(imId)) || scene.frame(imId), after })),
+  );
+
+  const labels = solved.flatMap(({ frame: { imId, camera }, alternatives }) =>
+    [...alternatives.keys()].map((index) => ({
+      ...frames.get(imId)!.labels[index],
+      camera,
+      added: index >= before.get(imId)!.labels.length,
+    })),
+  );
+  const doubtful = labels.filter(({ review }) => review === 'doubtful').length;
+  if (doubtful > 0)
+    context.note(
+      `Marked ${counted(doubtful, 'label')} doubtful: another pose fits the pins about as well. More pins or --snap can tell them apart.`,
+    );
+  const added = labels.filter((label) => label.added).length;
+  return {
+    added,
+    updated: labels.length - added,
+    kept: solved.reduce((sum, { kept }) => sum + kept, 0),
+    failures: solved.flatMap(({ failures }) => failures),
+    medianErrorPx:
+      labels.length > 0
+        ? median(labels.map(({ camera, pose, pins }) => reprojectionError(camera, pose, pins)))
+        : undefined,
+  };
+});
