@@ -1,8 +1,8 @@
 import { InputError, UsageError } from '../../errors';
-import { IDENTITY_MATRIX, multiply, type Mat3 } from '../../geometry/matrix';
+import { column, IDENTITY_MATRIX, multiply, transpose, type Mat3 } from '../../geometry/matrix';
 import type { Pose } from '../../geometry/pose';
-import { fromAxisAngle, fromQuaternion, fromRotationVector, type Quaternion } from '../../geometry/rotation';
-import { toRadians } from '../../geometry/scalar';
+import { fromAxisAngle, fromQuaternion, fromRotationVector, toQuaternion, toRotationVector, type Quaternion } from '../../geometry/rotation';
+import { toDegrees, toRadians } from '../../geometry/scalar';
 import { AXES, pointAt, scale } from '../../geometry/vector';
 import { MM_PER_UNIT, MODEL_UNITS, type ModelUnit } from '../../mesh/units';
 import { rigidPose } from '../calibration/values';
@@ -21,7 +21,8 @@ export type RotationName = (typeof ROTATION_NAMES)[number];
 
 interface Notation {
   readonly title: string;
-  readonly count: number;
+  readonly columns: readonly string[];
+  fromMatrix(R: Mat3): readonly number[];
   toMatrix(values: readonly number[]): Mat3;
 }
 
@@ -42,31 +43,64 @@ function inRadians(values: readonly number[]): readonly number[] {
   throw new InputError(`${values.join(' ')} is more than a full turn in radians`);
 }
 
+/** The angles of `turns` for these axes. The last takes up whatever the first two leave, also in gimbal lock. */
+function anglesOf(R: Mat3, [first, second, third]: readonly number[]): number[] {
+  const other = 3 - first - second;
+  const sign = (second - first + 3) % 3 === 1 ? 1 : -1;
+  const axis = column(R, third);
+  const aside = Math.hypot(axis[second], axis[other]);
+  const [a, b] =
+    first === third
+      ? [Math.atan2(axis[second], -sign * axis[other]), Math.atan2(aside, axis[first])]
+      : [Math.atan2(-sign * axis[second], axis[other]), Math.atan2(sign * axis[first], aside)];
+  const outer = aside < 1e-9 ? 0 : a;
+  const rest = multiply(transpose(turns([first, second], [outer, b])), R);
+  return [outer, b, toRotationVector(rest)[third]];
+}
+
+const degreesAbout = (title: string, columns: string[], axes: number[]): Notation => ({
+  title,
+  columns: columns.map((name) => `${name}_deg`),
+  toMatrix: (values) => turns(axes, values.map(toRadians)),
+  fromMatrix: (R) => anglesOf(R, axes).map(toDegrees),
+});
+
+const ZYX = [2, 1, 0];
+
 export const ROTATIONS: Record<RotationName, Notation> = {
-  xyzw: { title: 'Quaternion x y z w (ROS, TUM)', count: 4, toMatrix: ([x, y, z, w]) => unitQuaternion([x, y, z, w]) },
-  wxyz: { title: 'Quaternion w x y z (ABB)', count: 4, toMatrix: ([w, x, y, z]) => unitQuaternion([x, y, z, w]) },
+  xyzw: {
+    title: 'Quaternion x y z w (ROS, TUM)',
+    columns: ['qx', 'qy', 'qz', 'qw'],
+    toMatrix: ([x, y, z, w]) => unitQuaternion([x, y, z, w]),
+    fromMatrix: toQuaternion,
+  },
+  wxyz: {
+    title: 'Quaternion w x y z (ABB)',
+    columns: ['qw', 'qx', 'qy', 'qz'],
+    toMatrix: ([w, x, y, z]) => unitQuaternion([x, y, z, w]),
+    fromMatrix: (R) => [3, 0, 1, 2].map((index) => toQuaternion(R)[index]),
+  },
   rotvec: {
-    title: 'Rotation vector, radians (UR, OpenCV)',
-    count: 3,
-    toMatrix: (v) => fromRotationVector(pointAt(inRadians(v), 0)),
+    title: 'Rotation vector in radians (UR, OpenCV)',
+    columns: ['rx_rad', 'ry_rad', 'rz_rad'],
+    toMatrix: (values) => fromRotationVector(pointAt(inRadians(values), 0)),
+    fromMatrix: toRotationVector,
   },
   'rpy-deg': {
     title: 'Roll, pitch, yaw in degrees (Fanuc W P R)',
-    count: 3,
-    toMatrix: (v) => turns([2, 1, 0], v.toReversed().map(toRadians)),
+    columns: ['roll_deg', 'pitch_deg', 'yaw_deg'],
+    toMatrix: (values) => turns(ZYX, values.toReversed().map(toRadians)),
+    fromMatrix: (R) => anglesOf(R, ZYX).reverse().map(toDegrees),
   },
   'rpy-rad': {
     title: 'Roll, pitch, yaw in radians (ROS)',
-    count: 3,
-    toMatrix: (v) => turns([2, 1, 0], inRadians(v).toReversed()),
+    columns: ['roll_rad', 'pitch_rad', 'yaw_rad'],
+    toMatrix: (values) => turns(ZYX, inRadians(values).toReversed()),
+    fromMatrix: (R) => anglesOf(R, ZYX).reverse(),
   },
-  'abc-deg': {
-    title: 'Z, Y′, X″ in degrees (KUKA A B C)',
-    count: 3,
-    toMatrix: (v) => turns([2, 1, 0], v.map(toRadians)),
-  },
-  'xyz-deg': { title: 'X, Y′, Z″ in degrees', count: 3, toMatrix: (v) => turns([0, 1, 2], v.map(toRadians)) },
-  'zyz-deg': { title: 'Z, Y′, Z″ in degrees', count: 3, toMatrix: (v) => turns([2, 1, 2], v.map(toRadians)) },
+  'abc-deg': degreesAbout('Z, Y′, X″ in degrees (KUKA A B C)', ['a', 'b', 'c'], ZYX),
+  'xyz-deg': degreesAbout('X, Y′, Z″ in degrees', ['rx', 'ry', 'rz'], [0, 1, 2]),
+  'zyz-deg': degreesAbout('Z, Y′, Z″ in degrees', ['phi', 'theta', 'psi'], [2, 1, 2]),
 };
 
 /** How a file writes poses. */
@@ -87,7 +121,7 @@ export interface OptionNames {
 }
 
 export const notationsFor = ({ values }: WrittenPose): RotationName[] =>
-  ROTATION_NAMES.filter((name) => ROTATIONS[name].count === values.length - 3);
+  ROTATION_NAMES.filter((name) => ROTATIONS[name].columns.length === values.length - 3);
 
 /** What the file says wins over what is `stated`; what neither says is asked for. */
 export function poseOf(written: WrittenPose, stated: Convention, options: OptionNames): Pose {

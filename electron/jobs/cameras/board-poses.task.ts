@@ -1,0 +1,32 @@
+import type { Camera } from '#shared/camera/camera';
+import type { Board } from '#shared/charuco/board';
+import { detectBoard, type Sighting } from '#shared/charuco/detect';
+import { toGrey } from '#shared/charuco/grey';
+import { boardPose } from '#shared/charuco/pose';
+import { loadOpenCv } from '#shared/solve/opencv';
+import { readColourImage } from '../../images/read';
+import { defineTask } from '../task';
+
+interface Run {
+  readonly board: Board;
+  /** In order, so that the search in each can start where the board just was. */
+  readonly frames: readonly { readonly imId: number; readonly photo: string; readonly camera: Camera }[];
+}
+
+export default defineTask(
+  'board-poses',
+  async ({ board, frames }: Run) => {
+    const cv = await loadOpenCv();
+    const found = [];
+    let sighting: Sighting | undefined;
+    for (const { imId, photo, camera } of frames) {
+      const image = toGrey(await readColourImage(photo));
+      sighting = detectBoard(cv, image, board, sighting);
+      const { markers, exchanged } = sighting;
+      const side = Math.max(image.width, image.height);
+      found.push({ imId, side, markers, exchanged, pose: boardPose(cv, image, camera, sighting) });
+    }
+    return found;
+  },
+  100,
+);

@@ -1,0 +1,104 @@
+import type { z } from 'zod';
+import { InputError, UsageError } from '#shared/errors';
+import { restingFrame } from '#shared/formats/poses/chain';
+import { minBy } from '#shared/geometry/scalar';
+import { sceneName, type Frame } from '#shared/labels/frame';
+import { partName } from '#shared/mesh/mesh';
+import { betterStatement, placementOf, type Rig } from '#shared/placement/robot';
+import { recoverScale, scaled } from '#shared/placement/scale';
+import { agreementOf, agrees, witnessesIn, type Placement, type Witness } from '#shared/placement/witness';
+import { camerasJob, type PlacedScene } from '#shared/service/jobs/cameras';
+import { counted } from '#shared/text';
+import type { Dataset, SceneStore } from '../../dataset/types';
+import { implement, type JobContext } from '../job';
+import { placeByBoard } from './from-board';
+import { readPlacement } from './from-reconstruction';
+import { frameKeys, needOneScene, readRig } from './rig';
+
+type Input = z.output<typeof camerasJob.input>;
+
+interface Found extends Pick<PlacedScene, 'world' | 'boardPx' | 'scale'> {
+  readonly placement: Placement;
+  readonly rig?: Rig;
+}
+
+const MOST_WITNESSES = 20;
+const LISTED_FRAMES = 8;
+
+async function find(input: Input, scene: SceneStore, frames: Frame[], witnesses: Witness[], context: JobContext): Promise<Found> {
+  if (input.charuco) return placeByBoard(input.charuco, scene, frames, context);
+  if (input.colmap) {
+    const unscaled = await readPlacement(input.colmap, await frameKeys(scene, frames), scene.ref.cam, input.match);
+    const scale = input.scale ? { mmPerUnit: input.scale, doubt: 0 } : recoverScale(witnesses, unscaled);
+    return { world: 'reconstruction', scale, placement: scaled(unscaled, scale.mmPerUnit) };
+  }
+  const rig = await readRig(input.poses!, input, scene, frames);
+  const placement = placementOf(rig, input);
+  return { world: restingFrame(input.posesAre!, input.handEyeIs), placement, rig };
+}
+
+function contradiction(placed: PlacedScene): InputError {
+  const { name, rmsPx, mm } = minBy(placed.parts, (part) => (part.frames > 1 ? part.rmsPx : Infinity)) ?? placed.parts[0];
+  const options = Object.entries(placed.suggestion ?? {}).map(
+    ([key, value]) => `--${key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${value}`,
+  );
+  const advice = options.length > 0 ? `They would agree with ${options.join(' ')}.` : 'Check what you stated, and that the part was at rest.';
+  return new InputError(
+    `${sceneName(placed)}: the labels contradict these camera poses: ${name} is ${rmsPx.toFixed(1)} px and ${mm.toFixed(1)} mm off. ${advice} Nothing was written; --force writes them anyway.`,
+  );
+}
+
+async function place(input: Input, dataset: Dataset, scene: SceneStore, context: JobContext): Promise<PlacedScene> {
+  const frames = scene.imIds.map((imId) => scene.frame(imId));
+  if (frames.length === 0) throw new InputError(`${sceneName(scene.ref)} has no frames`);
+  const witnesses = witnessesIn(frames, (objId) => dataset.part(objId), !!input.poses)
+    .sort((a, b) => b.testimonies.length - a.testimonies.length)
+    .slice(0, MOST_WITNESSES);
+  const { placement, rig, ...found } = await find(input, scene, frames, witnesses, context);
+  const parts = witnesses.flatMap((witness) => {
+    const agreement = agreementOf(witness, placement);
+    if (!agreement) return [];
+    const { frames: count, rmsPx, mm, modelToWorld } = agreement;
+    return [{ name: partName(witness.part), frames: count, rmsPx, mm, modelToWorld, agrees: agrees(agreement) }];
+  });
+  const checks = parts.filter((part) => part.frames > 1);
+  // A board proves itself, so against it the parts have moved.
+  const contradicted = !input.charuco && checks.length > 0 && !checks.some((part) => part.agrees);
+  const suggestion = contradicted && rig ? betterStatement(rig, input, witnesses[0]) : undefined;
+  const placed = { ...scene.ref, ...found, frames: frames.length, placed: placement.size, parts, contradicted, suggestion };
+  if (input.dryRun) return placed;
+  if (contradicted && !input.force) throw contradiction(placed);
+
+  // A frame must not keep a pose in an earlier world.
+  const changes = frames.map((before) => {
+    const { worldToCamera: _earlier, ...rest } = before;
+    const worldToCamera = placement.get(before.imId);
+    return { before, after: worldToCamera ? { ...rest, worldToCamera } : rest };
+  });
+  context.signal.throwIfAborted();
+  await scene.commit('Set camera poses', changes);
+  const missing = scene.imIds.filter((imId) => !placement.has(imId));
+  if (missing.length > 0) {
+    const listed = missing.slice(0, LISTED_FRAMES).join(', ') + (missing.length > LISTED_FRAMES ? ', …' : '');
+    context.note(`${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${listed}).`);
+  }
+  return placed;
+}
+
+export default implement(camerasJob, async (input, context) => {
+  if ([input.charuco, input.colmap, input.poses].filter(Boolean).length !== 1) {
+    throw new UsageError('Give one source of camera poses: --charuco, --colmap or --poses');
+  }
+  if (input.handEye && !input.poses) throw new UsageError('--hand-eye goes with --poses');
+  if (input.handEyeIs && !input.handEye) throw new UsageError('--hand-eye-is needs --hand-eye');
+  if (input.scale && !input.colmap) throw new UsageError('--scale goes with --colmap');
+  const dataset = await context.open(input.scope);
+  if (!input.charuco) needOneScene(dataset, input.colmap ? '--colmap' : '--poses');
+  const placed: PlacedScene[] = [];
+  for (const ref of dataset.selected) placed.push(await place(input, dataset, await dataset.scene(ref), context));
+  const rigs = dataset.summary.scenes.filter(({ scene, cams }) => cams.length > 1 && placed.some((done) => done.scene === scene));
+  if (input.scope.cam && rigs.length > 0 && !input.dryRun) {
+    context.note("The rig's other cameras keep their poses. Set theirs from the same source, so that all share one world.");
+  }
+  return placed;
+});

@@ -1,0 +1,40 @@
+import { parseBoard } from '#shared/charuco/board';
+import { whyUnseen } from '#shared/charuco/detect';
+import { InputError } from '#shared/errors';
+import { median } from '#shared/geometry/scalar';
+import { sceneName, type Frame } from '#shared/labels/frame';
+import type { SceneStore } from '../../dataset/types';
+import type { JobContext } from '../job';
+import { mapTasks } from '../pool';
+import boardPoses from './board-poses.task';
+
+const RUN_LENGTH = 8;
+/** Errors of the board's corners, in pixels for each 1,000 of the image's longer side, and at least as many pixels. */
+const DOUBTFUL_ERROR = 0.6;
+const WORST_ERROR = 2;
+
+export async function placeByBoard(spec: string, scene: SceneStore, frames: readonly Frame[], context: JobContext) {
+  const board = parseBoard(spec);
+  const name = sceneName(scene.ref);
+  const photos = frames.flatMap(({ imId, camera }) => {
+    const { photo } = scene.files(imId);
+    return photo ? [{ imId, camera, photo }] : [];
+  });
+  const runs = Array.from({ length: Math.ceil(photos.length / RUN_LENGTH) }, (_, run) => ({
+    board,
+    frames: photos.slice(run * RUN_LENGTH, (run + 1) * RUN_LENGTH),
+  }));
+  const progress = (count: number) =>
+    context.progress({ done: Math.min(count * RUN_LENGTH, photos.length), total: photos.length, text: `Finding the board in ${name}` });
+  const searched = (await mapTasks(boardPoses, runs, context, progress)).flat();
+  const found = searched.flatMap(({ imId, side, pose }) => (pose ? [{ imId, ...pose, error: pose.rmsPx / Math.max(1, side / 1000) }] : []));
+  if (found.length === 0) throw new InputError(`${name}: no frame shows the board: ${whyUnseen(board, searched)}`);
+
+  const boardPx = median(found.map(({ rmsPx }) => rmsPx));
+  const usual = median(found.map(({ error }) => error));
+  const misfit = `${name}: the board's corners are ${boardPx.toFixed(2)} px off. Check that the intrinsics are this camera's and that the board is flat.`;
+  if (usual > WORST_ERROR) throw new InputError(misfit);
+  if (usual > DOUBTFUL_ERROR) context.note(misfit);
+  const sound = found.filter(({ error }) => error <= WORST_ERROR);
+  return { world: 'board', boardPx, placement: new Map(sound.map(({ imId, boardToCamera }) => [imId, boardToCamera])) };
+}
