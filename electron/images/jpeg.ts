@@ -73,10 +73,10 @@ export function jpegHeader(read: ReadRange): ImageHeader {
   throw new InputError('the JPEG header is damaged');
 }
 
-function hasEnd(bytes: Uint8Array): boolean {
-  const read = rangesOf(bytes);
-  const scan = [...jpegSegments(read)].at(-1);
-  return read(0, bytes.length).includes(END_OF_IMAGE, scan?.start);
+/** Phones put further data after the picture's end. */
+export function jpegIsWhole(read: ReadRange, size: number): boolean {
+  if (read(size - 2, 2).equals(END_OF_IMAGE)) return true;
+  return read(0, size).includes(END_OF_IMAGE, [...jpegSegments(read)].at(-1)?.start);
 }
 
 export async function decodeJpeg(bytes: Uint8Array, { width, height, channels }: ImageHeader): Promise<RawImage> {
@@ -87,7 +87,7 @@ export async function decodeJpeg(bytes: Uint8Array, { width, height, channels }:
       decoder.decode();
     } catch {
       // The codec also throws after mere warnings, such as the stray bytes that webcams leave. Then it has reached the last row.
-      if (!hasEnd(bytes)) throw cutShort();
+      if (!jpegIsWhole(rangesOf(bytes), bytes.length)) throw cutShort();
       const lastRow = decoder.getDecodedBuffer().subarray((height - 1) * width * channels);
       if (!lastRow.some(Boolean)) throw new InputError("the image's pixels are damaged");
     }

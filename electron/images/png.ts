@@ -43,6 +43,9 @@ export function pngHeader(read: ReadRange): ImageHeader {
   return { format: 'png', ...size, bits, channels: colourType === PALETTE ? 3 : channels, ...readExif(exif, size) };
 }
 
+export const pngIsWhole = (read: ReadRange, size: number): boolean =>
+  read(size - 8, 4).toString('latin1') === 'IEND' || [...pngChunks(read)].at(-1)?.type === 'IEND';
+
 /** One channel at a time, so that the neighbours stay in registers; with no branches, which noise would defeat. */
 function undoPaeth(rows: Uint8Array, start: number, end: number, stride: number, step: number): void {
   for (let first = start; first < start + step; first++) {

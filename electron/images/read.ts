@@ -1,9 +1,10 @@
-import { closeSync, fstatSync, openSync, readSync } from 'node:fs';
-import { readFile, stat } from 'node:fs/promises';
-import { blame, inFile, InputError } from '#shared/errors';
+import { closeSync, constants, fstatSync, openSync, readSync } from 'node:fs';
+import { blame, InputError } from '#shared/errors';
 import type { ColourImage, DepthImage, ImageSize } from '#shared/image/image';
-import { decodeJpeg, jpegHeader } from './jpeg';
-import { decodePng, pngHeader } from './png';
+import { fileError } from '../files/errors';
+import { MEGABYTE, readCapped } from '../files/read';
+import { decodeJpeg, jpegHeader, jpegIsWhole } from './jpeg';
+import { decodePng, pngHeader, pngIsWhole } from './png';
 import {
   checkSize,
   cutShort,
@@ -14,10 +15,10 @@ import {
   type RawImage,
   type ReadRange,
 } from './raw';
-import { decodeTiff, tiffHeader } from './tiff';
+import { decodeTiff, tiffHeader, tiffIsWhole } from './tiff';
 
-export const MAX_IMAGE_BYTES = 2 ** 30;
-const HEADER_WINDOW = 8192;
+const MAX_IMAGE_BYTES = 1024 * MEGABYTE;
+const HEADER_WINDOW = 2048;
 
 function headerIn(read: ReadRange): ImageHeader {
   const magic = read(0, 4).toString('latin1');
@@ -40,9 +41,9 @@ export async function decodeImage(bytes: Uint8Array): Promise<RawImage> {
 
 /** Hands a file's bytes to `use`, and names the file in any failure. */
 export async function withImageFile<T>(path: string, use: (bytes: Uint8Array) => Promise<T>): Promise<T> {
+  const bytes = await readCapped(path, MAX_IMAGE_BYTES);
   try {
-    if ((await stat(path)).size > MAX_IMAGE_BYTES) throw new InputError('the file is larger than the limit of 1 GB');
-    return await use(await readFile(path));
+    return await use(bytes);
   } catch (error) {
     throw blame(path, error);
   }
@@ -56,25 +57,37 @@ export const readColourImage = async (path: string): Promise<ColourImage> => toC
 export const readDepthImage = (path: string, depthScale: number): Promise<DepthImage> =>
   withImageFile(path, async (bytes) => toDepth(await decodeImage(bytes), depthScale));
 
-/** Reads a few kilobytes, and without the thread pool, whose round trips would cost more than the reading. */
-export const readImageHeader = (path: string): ImageHeader =>
-  inFile(path, () => {
-    const file = openSync(path, 'r');
-    try {
-      const { size } = fstatSync(file);
-      if (size > MAX_IMAGE_BYTES) throw new InputError('the file is larger than the limit of 1 GB');
-      let [start, window] = [0, Buffer.alloc(0)];
-      return headerIn((offset, length) => {
-        if (!(offset + length <= size)) throw cutShort();
-        if (offset < start || offset + length > start + window.length) {
-          [start, window] = [offset, Buffer.allocUnsafe(Math.max(length, HEADER_WINDOW))];
-          readSync(file, window, 0, window.length, offset);
-        }
-        return window.subarray(offset - start, offset - start + length);
-      });
-    } finally {
-      closeSync(file);
-    }
+/** Reads a few kilobytes at a time, and without the thread pool, whose round trips would cost more than the reading. */
+function peek<T>(path: string, use: (read: ReadRange, size: number) => T): T {
+  let file: number | undefined;
+  try {
+    file = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+    const [opened, { size }] = [file, fstatSync(file)];
+    if (size > MAX_IMAGE_BYTES) throw new InputError(`the file is larger than ${MAX_IMAGE_BYTES / MEGABYTE} MB`);
+    let [start, window] = [0, Buffer.alloc(0)];
+    return use((offset, length) => {
+      if (!(offset + length <= size)) throw cutShort();
+      if (offset < start || offset + length > start + window.length) {
+        [start, window] = [offset, Buffer.allocUnsafe(Math.max(length, HEADER_WINDOW))];
+        readSync(opened, window, 0, window.length, offset);
+      }
+      return window.subarray(offset - start, offset - start + length);
+    }, size);
+  } catch (error) {
+    throw error instanceof InputError ? blame(path, error) : fileError(path, error);
+  } finally {
+    if (file !== undefined) closeSync(file);
+  }
+}
+
+export const readImageHeader = (path: string): ImageHeader => peek(path, headerIn);
+
+/** The header of a file that is checked, without decoding it, to be all there: a copy or a recording may have stopped. */
+export const readWholeHeader = (path: string): ImageHeader =>
+  peek(path, (read, size) => {
+    const header = headerIn(read);
+    if (!{ png: pngIsWhole, jpeg: jpegIsWhole, tiff: tiffIsWhole }[header.format](read, size)) throw cutShort();
+    return header;
   });
 
 export async function readImageSize(path: string): Promise<ImageSize> {

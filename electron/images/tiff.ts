@@ -1,6 +1,6 @@
 import { InputError } from '#shared/errors';
 import { checkSize, cutShort, rangesOf, type ImageHeader, type RawImage, type ReadRange } from './raw';
-import { readDirectory, readExif } from './tags';
+import { readDirectory, readExif, type Directory } from './tags';
 import { expanderFor } from './tiff-compression';
 
 const TAG = {
@@ -41,6 +41,17 @@ export function tiffHeader(read: ReadRange): ImageHeader {
   return { format: 'tiff', ...size, bits, channels, ...readExif(read, size) };
 }
 
+function blocksOf({ values }: Directory) {
+  const tiled = values(TAG.tileOffsets).length > 0;
+  const offsets = values(tiled ? TAG.tileOffsets : TAG.stripOffsets);
+  return { tiled, offsets, lengths: values(tiled ? TAG.tileBytes : TAG.stripBytes) };
+}
+
+export function tiffIsWhole(read: ReadRange, size: number): boolean {
+  const { offsets, lengths } = blocksOf(readDirectory(read));
+  return offsets.every((offset, i) => offset + lengths[i] <= size);
+}
+
 function undoDifferences(samples: Uint8Array | Uint16Array | Uint32Array, perRow: number, step: number): void {
   for (let start = 0; start < samples.length; start += perRow) {
     for (let i = start + step; i < start + perRow; i++) samples[i] += samples[i - step];
@@ -59,12 +70,11 @@ function gatherBytePlanes(block: Uint8Array, perRow: number, size: number): void
 
 export function decodeTiff(bytes: Uint8Array, { width, height, bits, channels }: ImageHeader): RawImage {
   const read = rangesOf(bytes);
-  const { values, littleEndian } = readDirectory(read);
+  const directory = readDirectory(read);
+  const { values, littleEndian } = directory;
   const first = (tag: number, otherwise = 1) => values(tag)[0] ?? otherwise;
   const [format, predictor, size] = [first(TAG.sampleFormat), first(TAG.predictor), bits / 8];
-  const tiled = values(TAG.tileOffsets).length > 0;
-  const offsets = values(tiled ? TAG.tileOffsets : TAG.stripOffsets);
-  const lengths = values(tiled ? TAG.tileBytes : TAG.stripBytes);
+  const { tiled, offsets, lengths } = blocksOf(directory);
   const blockWidth = tiled ? first(TAG.tileWidth) : width;
   const blockHeight = tiled ? first(TAG.tileHeight) : Math.min(height, first(TAG.rowsPerStrip, height));
   checkSize({ width: blockWidth, height: blockHeight });

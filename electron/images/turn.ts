@@ -1,11 +1,5 @@
-import type { ImageSize } from '#shared/image/image';
+import { swapsSides, turnedSize } from '#shared/image/size';
 import type { RawImage } from './raw';
-
-/** EXIF's orientations 5 to 8 swap width and height. */
-export const swapsSides = (orientation: number): boolean => orientation > 4;
-
-export const turnedSize = ({ width, height }: ImageSize, orientation: number): ImageSize =>
-  swapsSides(orientation) ? { width: height, height: width } : { width, height };
 
 /** The stored pixels as a viewer shows them under this EXIF orientation. */
 export function turned(image: RawImage, orientation: number): RawImage {

@@ -145,7 +145,7 @@ describe('writing', () => {
 describe('for the browser', () => {
   test("an ordinary photo is the file's own bytes", async () => {
     const path = fixture('turned1.jpg');
-    expect(await photoForBrowser(path)).toEqual({ bytes: readFileSync(path), type: 'image/jpeg' });
+    expect(await photoForBrowser(path)).toEqual({ bytes: new Uint8Array(readFileSync(path)), type: 'image/jpeg' });
   });
 
   test.each(['turned6.jpg', 'turned.png', 'rgb8-tiles.tif', 'rgba8.png'])(

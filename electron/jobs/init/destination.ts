@@ -1,0 +1,103 @@
+import { readdir } from 'node:fs/promises';
+import { basename, extname, join, resolve } from 'node:path';
+import { InputError, UsageError } from '#shared/errors';
+import { paddedId, sceneFileName } from '#shared/formats/bop/names';
+import type { SceneRef } from '#shared/labels/frame';
+import type { SceneEntry } from '#shared/service/api';
+import type { InitOptions } from '#shared/service/jobs/init';
+import { originalNames } from '../../dataset/originals';
+import type { Dataset, SceneStore } from '../../dataset/types';
+import { confine } from '../../files/confine';
+import { ifPresent } from '../../files/errors';
+import { readImageSize } from '../../images/read';
+import type { JobContext } from '../job';
+import type { Calibrated } from './intrinsics';
+
+/** Where new frames go, and what is there already. */
+export interface Destination {
+  readonly root: string;
+  /** Absent for a new dataset. */
+  readonly dataset?: Dataset;
+  readonly ref: SceneRef;
+  /** The frames that the new ones follow. */
+  readonly store?: SceneStore;
+  /** The original name of each frame of that store; where the scene is there but this camera is new, of another camera. */
+  readonly originals: ReadonlyMap<number, string>;
+  readonly joinsRig: boolean;
+  readonly firstId: number;
+  readonly photoFolder: string;
+  /** That of the scene's photos, since BOP readers expect one for all. */
+  readonly extension?: string;
+  readonly earlierCamera?: Calibrated;
+}
+
+async function openIfThere(root: string, context: JobContext): Promise<Dataset | undefined> {
+  const names = await ifPresent(readdir(root));
+  if (!names?.length) return undefined;
+  const dataset = names.some((name) => name.startsWith('models')) ? await context.open({ path: root }) : undefined;
+  if (dataset?.summary.root === root && !dataset.summary.scenes.some(({ scene }) => scene === '.')) return dataset;
+  throw new UsageError(
+    `${root}: the folder is neither empty nor a BOP dataset. Choose a new folder, or a dataset to add to.`,
+  );
+}
+
+/** A rig's further camera joins the split's last scene, if that lacks it. */
+async function chooseScene(root: string, scenes: readonly SceneEntry[], { split, scene, cam }: InitOptions) {
+  const names = (await ifPresent(readdir(confine(root, split)))) ?? [];
+  const taken = names.filter((name) => /^\d+$/.test(name));
+  const last = taken.reduce((most, name) => Math.max(most, Number(name)), 0);
+  const folderOf = (id: number) => `${split}/${taken.find((name) => Number(name) === id) ?? paddedId(id)}`;
+  const camsOf = (id: number) => scenes.find((entry) => entry.scene === folderOf(id))?.cams ?? [];
+  const joinsLast = cam && camsOf(last).length > 0 && !camsOf(last).some((other) => other === '' || other === cam);
+  const id = scene ?? (joinsLast ? last : last + 1);
+  return { scene: folderOf(id), cams: camsOf(id) };
+}
+
+async function originalsOf(store: SceneStore): Promise<Map<number, string>> {
+  const names = await originalNames(store);
+  return new Map(store.imIds.map((imId) => [imId, names.get(imId) ?? paddedId(imId)]));
+}
+
+export async function findDestination(options: InitOptions, context: JobContext): Promise<Destination> {
+  const root = resolve(options.dataset);
+  const cam = options.cam ?? '';
+  const dataset = await openIfThere(root, context);
+  const { scene, cams } = await chooseScene(root, dataset?.summary.scenes ?? [], options);
+  const nominal = dataset?.summary.cameras.find(({ name }) => name === sceneFileName('camera', cam, '.json'));
+  const fresh: Destination = {
+    root,
+    dataset,
+    ref: { scene, cam },
+    originals: new Map(),
+    joinsRig: false,
+    firstId: 0,
+    photoFolder: sceneFileName('rgb', cam),
+    earlierCamera: nominal && { ...nominal, messages: [`The intrinsics are those of the dataset's ${nominal.name}.`] },
+  };
+  if (!dataset || cams.length === 0) return fresh;
+  if (!cams.includes(cam)) {
+    if (!cam) throw new UsageError(`${join(root, scene)}: it has the cameras ${cams.join(', ')}; name one with --cam`);
+    if (cams.includes('')) throw new UsageError(`${join(root, scene)}: it was made without --cam, so it is no rig`);
+    return { ...fresh, joinsRig: true, originals: await originalsOf(await dataset.scene({ scene, cam: cams[0] })) };
+  }
+
+  const store = await dataset.scene({ scene, cam });
+  const last = store.imIds.findLast((imId) => store.files(imId).photo) ?? -1;
+  const { photo } = store.files(last);
+  if (!photo) throw new InputError(`${store.folder}: the scene has no photo to add to`);
+  const { camera, focalEstimated } = store.frame(last);
+  return {
+    ...fresh,
+    store,
+    originals: await originalsOf(store),
+    firstId: store.imIds[store.imIds.length - 1] + 1,
+    photoFolder: basename(join(photo, '..')),
+    extension: extname(photo),
+    earlierCamera: {
+      camera,
+      focalEstimated,
+      size: await readImageSize(photo),
+      messages: [`The intrinsics are those of frame ${last}.`],
+    },
+  };
+}

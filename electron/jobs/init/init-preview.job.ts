@@ -1,0 +1,150 @@
+import { readdir, stat } from 'node:fs/promises';
+import { basename, dirname, join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
+import { InputError, messageOf } from '#shared/errors';
+import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
+import { turnedSize } from '#shared/image/size';
+import { typicalDepth } from '#shared/intake/depth-scale';
+import { inNaturalOrder, namesDepth, someOf } from '#shared/intake/names';
+import { isMeshFile } from '#shared/mesh/units';
+import { initPreviewJob, type CalibrationPreview, type ImageSet, type VideoPreview } from '#shared/service/jobs/init';
+import { explained } from '../../files/errors';
+import { parseFile } from '../../files/read';
+import { toDepth, type ImageHeader } from '../../images/raw';
+import { decodeImage, readRawImage, readWholeHeader } from '../../images/read';
+import { thumbnailUrl } from '../../images/thumbnail';
+import { isVideoName, probeVideo } from '../../images/video';
+import { previewOf, readMeshFile } from '../../parts/read';
+import { implement } from '../job';
+import { isHidden, isImageName, isOtherImageName } from './list';
+
+type Image = ImageHeader & { readonly path: string };
+
+const FOLDER_LEVELS = 3;
+const MOST_FILES = 200_000;
+/** More than this many text files in a drop are records of the frames, not calibrations. */
+const MOST_TEXTS = 40;
+const THUMBNAILS = 4;
+/** How many pixels are decoded for one set's thumbnails, beyond the first. */
+const THUMBNAIL_BUDGET = 30e6;
+
+const mayBeCalibration = (path: string) => /\.(ya?ml|xml|json|txt|ini|bin|csv)$/i.test(path);
+const isCompanion = (path: string) => /\.(mtl|bin)$/i.test(path) && basename(path) !== 'cameras.bin';
+
+/** Links inside a folder are not followed: the user chose the folder, not where they lead. */
+async function filesBelow(folder: string, levels: number, found: string[]): Promise<void> {
+  for (const entry of await readdir(folder, { withFileTypes: true })) {
+    if (isHidden(entry.name)) continue;
+    if (entry.isDirectory() && levels > 0) await filesBelow(join(folder, entry.name), levels - 1, found);
+    if (entry.isFile() && found.push(join(folder, entry.name)) > MOST_FILES) {
+      throw new InputError(
+        `${folder}: that is over ${MOST_FILES.toLocaleString('en-US')} files. Choose the folder of one scene.`,
+      );
+    }
+  }
+}
+
+/** A 16-bit grey image is depth if its name says so, or if there are other images for it to go with. */
+function groupImages(images: readonly Image[]): { isDepth: boolean; members: Image[] }[] {
+  const isDeep = ({ channels, bits }: Image) => channels === 1 && bits >= 16;
+  const named = (image: Image) => namesDepth(join(basename(dirname(image.path)), basename(image.path)));
+  const byNameOnly = images.every(isDeep) || images.some((image) => isDeep(image) && named(image));
+  const groups = new Map<string, { isDepth: boolean; members: Image[] }>();
+  for (const image of images) {
+    const isDepth = isDeep(image) && (!byNameOnly || named(image));
+    const key = `${isDepth} ${dirname(image.path)}`;
+    groups
+      .set(key, groups.get(key) ?? { isDepth, members: [] })
+      .get(key)
+      ?.members.push(image);
+  }
+  return [...groups.values()];
+}
+
+async function previewImages({ isDepth, members }: { isDepth: boolean; members: Image[] }): Promise<ImageSet> {
+  const [first] = members;
+  const affordable = 1 + Math.floor(THUMBNAIL_BUDGET / (first.width * first.height));
+  const count = isDepth ? 1 : Math.min(THUMBNAILS, affordable, members.length);
+  const thumbnails: string[] = [];
+  let typicalValue: number | undefined;
+  for (let i = 0; i < count; i++) {
+    const { path, orientation } = members[Math.floor((i * members.length) / count)];
+    const image = await readRawImage(path);
+    thumbnails.push(thumbnailUrl(image, orientation));
+    if (isDepth) typicalValue = typicalDepth(toDepth(image, 1));
+  }
+  const paths = members.map(({ path }) => path);
+  return { folder: dirname(first.path), paths, size: turnedSize(first, 1), isDepth, thumbnails, typicalValue };
+}
+
+async function previewCalibration(path: string): Promise<CalibrationPreview> {
+  const { kind, cameras } = await parseFile(path, MAX_CALIBRATION_BYTES, readCalibration);
+  return {
+    path,
+    kind,
+    cameras: cameras.map(({ name, size, raw, rectified, depthScale }) => ({
+      name,
+      size,
+      rawFocal: raw.fx,
+      rectifiedFocal: rectified?.fx,
+      depthScale,
+    })),
+  };
+}
+
+async function previewVideo(path: string, signal: AbortSignal): Promise<VideoPreview> {
+  const { firstFrame, orientation, frames } = await probeVideo(path, signal);
+  const image = await decodeImage(firstFrame);
+  return { path, frames, size: turnedSize(image, 1), thumbnail: thumbnailUrl(image, orientation) };
+}
+
+export default implement(initPreviewJob, async ({ paths }, { signal, progress }) => {
+  const problems: string[] = [];
+  /** One bad file does not hide the others. */
+  async function each<Item, T>(
+    items: readonly Item[],
+    text: string,
+    read: (item: Item) => T | Promise<T>,
+  ): Promise<T[]> {
+    const results: T[] = [];
+    for (const [done, item] of items.entries()) {
+      if (done % 100 === 0) await setImmediate();
+      signal.throwIfAborted();
+      progress({ done, total: items.length, text });
+      try {
+        results.push(await read(item));
+      } catch (error) {
+        problems.push(messageOf(explained(error)));
+      }
+    }
+    return results;
+  }
+
+  const found: string[] = [];
+  const named = new Set(paths);
+  for (const path of named) {
+    if ((await stat(path)).isDirectory()) await filesBelow(path, FOLDER_LEVELS, found);
+    else found.push(path);
+  }
+  const files = inNaturalOrder([...new Set(found)]);
+  const textures = new Set<string>();
+  const models = await each(files.filter(isMeshFile), 'Reading meshes', async (path) => {
+    const file = await readMeshFile(path);
+    if (file.mesh.textureFile) textures.add(join(dirname(path), file.mesh.textureFile));
+    return previewOf(file);
+  });
+  const imageFiles = files.filter((path) => isImageName(path) && !textures.has(path));
+  const images = await each(imageFiles, 'Checking images', (path) => ({ ...readWholeHeader(path), path }));
+  const imageSets = await each(groupImages(images), 'Reading images', previewImages);
+  const videos = await each(files.filter(isVideoName), 'Reading videos', (path) => previewVideo(path, signal));
+  const otherImages = files.filter(isOtherImageName).map((path) => basename(path));
+  if (otherImages.length > 0) problems.push(`${someOf(otherImages)}: only PNG, JPEG and TIFF images are read`);
+
+  const known = [isMeshFile, isImageName, isVideoName, isOtherImageName, isCompanion];
+  const others = files.filter((path) => !known.some((test) => test(path)));
+  const texts = others.filter((path) => !named.has(path) && mayBeCalibration(path));
+  const likely = texts.length > MOST_TEXTS ? texts.filter((path) => /cal|cam|intr/i.test(basename(path))) : texts;
+  const candidates = [...others.filter((path) => named.has(path)), ...likely].slice(0, MOST_TEXTS);
+  const calibrations = await each(candidates, 'Reading calibrations', previewCalibration);
+  return { imageSets, videos, models, calibrations, problems };
+});

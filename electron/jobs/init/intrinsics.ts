@@ -1,0 +1,82 @@
+import type { Camera } from '#shared/camera/camera';
+import { inFile, UsageError } from '#shared/errors';
+import { chooseCamera, fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
+import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
+import type { ImageSize } from '#shared/image/image';
+import { pixelsText, turnedSize } from '#shared/image/size';
+import { chooseTurn, guessedCamera, type Shot } from '#shared/intake/orientation';
+import type { Frame } from '#shared/labels/frame';
+import type { InitOptions } from '#shared/service/jobs/init';
+import { parseFile } from '../../files/read';
+import type { JobContext } from '../job';
+import type { Destination } from './destination';
+
+export type Calibrated = ChosenCamera & Pick<Frame, 'focalEstimated'>;
+
+export const readChosenCamera = (path: string, choice: CameraChoice): Promise<ChosenCamera> =>
+  parseFile(path, MAX_CALIBRATION_BYTES, (bytes) => chooseCamera(readCalibration(bytes), choice));
+
+/** Undefined where the focal length is to be guessed. */
+export async function findCalibration(
+  options: InitOptions,
+  { earlierCamera }: Destination,
+): Promise<Calibrated | undefined> {
+  if (options.camera) return readChosenCamera(options.camera, options);
+  if (options.guessFocal) return undefined;
+  if (earlierCamera) return earlierCamera;
+  throw new UsageError(
+    'Give the calibration with --camera FILE. With none, `posepin calibrate` makes one, and --guess-focal starts from an estimate.',
+  );
+}
+
+/** A photo or a video, by its header. */
+export interface Source extends Shot {
+  readonly path: string;
+  readonly focalPx?: number;
+}
+
+export interface View extends Pick<Frame, 'focalEstimated' | 'worldToCamera'> {
+  readonly size: ImageSize;
+  readonly camera: Camera;
+}
+
+function noteOnTurn(sources: readonly Source[], turn: number, calibrated: boolean): string | undefined {
+  if (turn !== 1) return `The images are turned upright${calibrated ? ", as the calibration's were" : ''}.`;
+  if (sources.every(({ orientation }) => orientation === 1)) return undefined;
+  const advice = ' If it was made from upright images, say --calibrated-on upright.';
+  return `Rotation tags are dropped: the pixels stay as the sensor stored them${calibrated ? `, which the calibration is taken to describe.${advice}` : '.'}`;
+}
+
+/** How the sources are turned, and each one's size and camera after that. */
+export function planViews(
+  sources: readonly Source[],
+  calibration: Calibrated | undefined,
+  options: InitOptions,
+  { note }: JobContext,
+): { turn: number; views: View[] } {
+  const turn = chooseTurn(sources, calibration, options.calibratedOn);
+  const worldToCamera = options.fixedRig ? calibration?.rigToCamera : undefined;
+  if (options.fixedRig && !worldToCamera) {
+    throw new UsageError(
+      '--fixed-rig needs a calibration that says where its cameras stand, such as a stereo or Kalibr file.',
+    );
+  }
+  const messages = new Set([...(calibration?.messages ?? []), noteOnTurn(sources, turn, !!calibration)]);
+  const views = sources.map((source): View => {
+    const size = turnedSize(source, turn);
+    if (!calibration) {
+      const basis = source.focalPx ? "from the photos' EXIF data" : 'that of a normal lens';
+      messages.add(
+        `The focal length is only a guess, ${basis}. Estimate it from pins or calibrate before you trust a distance.`,
+      );
+      return { size, camera: guessedCamera(size, source.focalPx), focalEstimated: true };
+    }
+    const { camera, message } = inFile(source.path, () => fitCamera(calibration, size));
+    messages.add(message);
+    return { size, camera, worldToCamera, focalEstimated: calibration.focalEstimated };
+  });
+  const sizes = new Set(views.map(({ size }) => pixelsText(size)));
+  if (sizes.size > 1) messages.add(`The images have ${sizes.size} sizes: ${[...sizes].slice(0, 5).join(', ')}.`);
+  for (const message of messages) if (message) note(message);
+  return { turn, views };
+}

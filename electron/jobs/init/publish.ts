@@ -1,0 +1,141 @@
+import { existsSync, readdirSync, renameSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { InputError } from '#shared/errors';
+import { writeFrameCamera, writeNominalCamera } from '#shared/formats/bop/camera';
+import { tableFile } from '#shared/formats/bop/frame';
+import { writeModelsInfo } from '#shared/formats/bop/models';
+import { sceneFileName } from '#shared/formats/bop/names';
+import { joinTable } from '#shared/formats/bop/table';
+import { updateParts } from '../../dataset/parts';
+import { readMembers, type Members } from '../../dataset/tables';
+import type { Dataset } from '../../dataset/types';
+import { confine } from '../../files/confine';
+import { sweep, temporaryIn } from '../../files/owner';
+import { discard, stageFolder, writeAtomic } from '../../files/write';
+import { partFiles, writePartFiles, type NewPart } from '../../parts/write';
+import type { Destination } from './destination';
+import type { FramePlan, NewFrame } from './frames';
+
+const raced = (what: string) => new InputError(`${what} was added by another command meanwhile. Try again.`);
+
+function cameraTable(frames: readonly NewFrame[], earlier: Members = new Map()) {
+  const members = new Map(earlier);
+  for (const frame of frames) {
+    if (members.has(frame.imId)) throw raced(`Frame ${frame.imId}`);
+    const names = { original_name: frame.originalName, original_depth_name: frame.originalDepthName };
+    members.set(frame.imId, JSON.stringify({ ...writeFrameCamera(frame), ...names }));
+  }
+  return joinTable([...members].sort(([a], [b]) => a - b));
+}
+
+/** A guess is not kept for later scenes to take for a calibration. */
+async function writeNominal(root: string, cam: string, [first]: readonly NewFrame[]): Promise<void> {
+  const path = join(root, sceneFileName('camera', cam, '.json'));
+  if (first && !first.focalEstimated && !existsSync(path)) await writeAtomic(path, writeNominalCamera(first));
+}
+
+async function stageScene(folder: string, cam: string, plan: FramePlan): Promise<NewFrame[]> {
+  await mkdir(folder, { recursive: true });
+  const frames = await plan.write(folder);
+  await writeAtomic(join(folder, tableFile('camera', cam)), cameraTable(frames));
+  return frames;
+}
+
+/** Moves all that is in one folder into another, and never overwrites. `moved` lists what to take back. */
+function mergeInto(root: string, target: string, staged: string, moved: [string, string][]): void {
+  for (const entry of readdirSync(staged, { withFileTypes: true })) {
+    const [from, to] = [join(staged, entry.name), confine(root, join(target, entry.name))];
+    if (!existsSync(to)) {
+      renameSync(from, to);
+      moved.push([from, to]);
+    } else if (entry.isDirectory()) mergeInto(root, to, from, moved);
+    else throw raced(to);
+  }
+}
+
+async function addParts({ summary, modelsFolder }: Dataset, parts: readonly NewPart[]): Promise<void> {
+  if (parts.length === 0) return;
+  const updates = parts.map((added) => ({
+    part: added.part,
+    files: Object.fromEntries(partFiles(added).map(({ name, bytes }) => [name, bytes])),
+  }));
+  let ours: string[] = [];
+  try {
+    await updateParts(summary.root, modelsFolder, (present) => {
+      const taken = present.find(({ objId }) => parts.some(({ part }) => part.objId === objId));
+      if (taken) throw raced(`Object ${taken.objId}`);
+      const paths = updates.flatMap(({ files }) => Object.keys(files).map((name) => join(modelsFolder, name)));
+      ours = paths.filter((path) => !existsSync(path));
+      return updates;
+    });
+  } catch (error) {
+    await Promise.all(ours.map(discard));
+    throw error;
+  }
+}
+
+/** Everything slow happens out of sight. What then fails is taken back, so the dataset gains all of it or none. */
+async function addScene(destination: Destination, plan: FramePlan, signal: AbortSignal, finish: () => Promise<void>) {
+  const { root, ref, store, joinsRig } = destination;
+  const [staged, target] = [temporaryIn(root), confine(root, ref.scene)];
+  const moved: [string, string][] = [];
+  const moveIn = () => {
+    mergeInto(root, root, staged, moved);
+    return finish();
+  };
+  await sweep(root);
+  try {
+    const frames = await stageScene(join(staged, ref.scene), ref.cam, plan);
+    signal.throwIfAborted();
+    if (!store) {
+      if (!joinsRig && existsSync(target) && readdirSync(target).length > 0) throw raced(target);
+      return await moveIn().then(() => frames);
+    }
+    const table = store.pathOf('scene_camera', '.json');
+    await discard(join(staged, ref.scene, tableFile('camera', ref.cam)));
+    await store.whileCurrent(async () => {
+      const earlier = await readMembers(table);
+      // The cameras go first: were the process killed here, a photo without one would borrow another's.
+      await writeAtomic(table, cameraTable(frames, earlier));
+      try {
+        await moveIn();
+      } catch (error) {
+        await writeAtomic(table, joinTable(earlier));
+        throw error;
+      }
+    });
+    return frames;
+  } catch (error) {
+    for (const [from, to] of moved.reverse()) renameSync(to, from);
+    throw error;
+  } finally {
+    await discard(staged);
+  }
+}
+
+export async function publish(
+  destination: Destination,
+  parts: readonly NewPart[],
+  plan: FramePlan | undefined,
+  signal: AbortSignal,
+): Promise<NewFrame[]> {
+  const { root, dataset, ref } = destination;
+  if (dataset) {
+    if (!plan) return addParts(dataset, parts).then(() => []);
+    const frames = await addScene(destination, plan, signal, () => addParts(dataset, parts));
+    // It only spares naming the calibration next time, so the scene stands without it.
+    if (ref.cam || dataset.summary.scenes.length === 0) await writeNominal(root, ref.cam, frames).catch(() => {});
+    return frames;
+  }
+  return stageFolder(root, async (staging) => {
+    const models = join(staging, 'models');
+    await mkdir(models);
+    for (const part of parts) await writePartFiles(models, part);
+    await writeFile(join(models, 'models_info.json'), writeModelsInfo(parts.map(({ part }) => part)));
+    const frames = plan ? await stageScene(join(staging, ref.scene), ref.cam, plan) : [];
+    await writeNominal(staging, ref.cam, frames);
+    signal.throwIfAborted();
+    return frames;
+  });
+}

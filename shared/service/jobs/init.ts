@@ -1,0 +1,111 @@
+import { z } from 'zod';
+import { ROTATION_NAMES } from '../../formats/poses/convention';
+import type { ImageSize } from '../../image/image';
+import type { SceneRef } from '../../labels/frame';
+import type { Part } from '../../mesh/mesh';
+import { MODEL_UNITS, type MeshPreview } from '../../mesh/units';
+import { defineJob, sourcePath, targetPath } from '../job';
+
+const folderWord = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'use only letters, digits, - and _');
+
+const initInput = z.object({
+  /** A new or empty folder, or a dataset to add to. */
+  dataset: targetPath,
+  split: folderWord
+    .refine((split) => !/^(models|rgb|gray)(_|$)/i.test(split), 'BOP has another use for this name')
+    .default('train'),
+  /** The scene to add to, or the id for a new one. */
+  scene: z.int().min(0).max(999_999).optional(),
+  cam: folderWord.optional(),
+  /** The rig stands still, so its calibration gives each frame's camera pose. */
+  fixedRig: z.boolean().default(false),
+
+  /** Files or folders. */
+  images: z.array(sourcePath).default([]),
+  video: sourcePath.optional(),
+  every: z.int().min(1).default(1),
+
+  camera: sourcePath.optional(),
+  cameraIndex: z.int().min(0).optional(),
+  imagesAre: z.enum(['raw', 'rectified']).optional(),
+  calibratedOn: z.enum(['stored', 'upright']).optional(),
+  guessFocal: z.boolean().default(false),
+
+  depth: z.array(sourcePath).default([]),
+  depthScale: z.number().positive().optional(),
+  /** The depth images show the colour camera's view, though at another size. */
+  depthAligned: z.boolean().default(false),
+  depthCamera: sourcePath.optional(),
+  depthCameraIndex: z.int().min(0).optional(),
+  depthToColour: sourcePath.optional(),
+  transformUnit: z.enum(MODEL_UNITS).optional(),
+  transformRotation: z.enum(ROTATION_NAMES).optional(),
+
+  models: z
+    .array(
+      z.object({
+        path: sourcePath,
+        unit: z.enum(MODEL_UNITS).optional(),
+        name: z.string().trim().min(1).max(200).optional(),
+        centre: z.boolean().optional(),
+      }),
+    )
+    .default([]),
+
+  /** Checks and reports, and writes nothing. */
+  dryRun: z.boolean().default(false),
+});
+export type InitOptions = z.output<typeof initInput>;
+
+export interface InitResult {
+  readonly root: string;
+  readonly parts: readonly Part[];
+  /** Absent where no frames were added. A dry run does not count a video's frames. */
+  readonly scene?: SceneRef & { readonly frames: number; readonly withDepth: number; readonly size: ImageSize };
+}
+
+export const initJob = defineJob<InitResult>()('init', initInput);
+
+/** The images of one kind in one folder. */
+export interface ImageSet {
+  readonly folder: string;
+  readonly paths: readonly string[];
+  readonly size: ImageSize;
+  readonly isDepth: boolean;
+  /** Data URLs of a few of them. */
+  readonly thumbnails: readonly string[];
+  /** For depth: the middle of the first image's readings, in the file's own numbers. */
+  readonly typicalValue?: number;
+}
+
+export interface CalibrationPreview {
+  readonly path: string;
+  readonly kind: string;
+  readonly cameras: readonly {
+    readonly name?: string;
+    readonly size?: ImageSize;
+    readonly rawFocal: number;
+    readonly rectifiedFocal?: number;
+    readonly depthScale?: number;
+  }[];
+}
+
+export interface VideoPreview {
+  readonly path: string;
+  readonly size: ImageSize;
+  /** From its length and rate, where it states them. */
+  readonly frames?: number;
+  readonly thumbnail: string;
+}
+
+export interface SortedFiles {
+  readonly imageSets: readonly ImageSet[];
+  readonly videos: readonly VideoPreview[];
+  readonly models: readonly MeshPreview[];
+  readonly calibrations: readonly CalibrationPreview[];
+  /** Why files were left out; each names its file. */
+  readonly problems: readonly string[];
+}
+
+/** Says what dropped files and folders hold. */
+export const initPreviewJob = defineJob<SortedFiles>()('init-preview', z.object({ paths: z.array(sourcePath) }));

@@ -1,0 +1,139 @@
+import type { Camera } from '../../camera/camera';
+import { AXIS_MAPS } from '../../geometry/axes';
+import { invertSymmetric } from '../../geometry/linear';
+import { determinant, multiply } from '../../geometry/matrix';
+import { invert, transform, type Pose } from '../../geometry/pose';
+import { angleBetween } from '../../geometry/rotation';
+import { minBy } from '../../geometry/scalar';
+import { AXES, distance, ORIGIN, scale, type Vec3 } from '../../geometry/vector';
+import type { DepthImage } from '../../image/image';
+import type { Pin, Uncertainty } from '../../labels/label';
+import { mapPins } from '../../labels/map-pins';
+import type { BoxInfo } from '../../mesh/mesh';
+import { optimise, seenFrom, type Cue, type Optimum } from '../optimise';
+import { slidPins } from '../pins/track';
+import { uncertaintyOf } from '../uncertainty';
+import { boxPinCue, growthPrior, shapeCue, stretched, UNKNOWNS } from './cues';
+import { scaleFromDepth } from './depth';
+
+export interface BoxView {
+  readonly camera: Camera;
+  readonly pins: readonly Pin[];
+  /** Model to camera, so far. */
+  readonly pose: Pose;
+}
+
+export interface BoxProblem extends BoxView {
+  readonly size: Vec3;
+  /** The same box pinned in other images. `fromHere` leads from this camera to that one, in mm, where it is known. */
+  readonly others?: readonly (BoxView & { readonly fromHere?: Pose })[];
+  readonly depth?: DepthImage;
+  /** The axis of a side that was measured, and so keeps its length. */
+  readonly knownSide?: number;
+}
+
+export interface BoxFit {
+  readonly pose: Pose;
+  readonly size: Vec3;
+  readonly pins: readonly Pin[];
+  /** What gave the scale, if not the known side. With neither, the box only keeps its volume. */
+  readonly scaleFrom?: Extract<BoxInfo['scaleFrom'], 'depth' | 'views'>;
+  /** The pins fix the pose and all three sides. */
+  readonly determined: boolean;
+  readonly uncertainty?: Uncertainty;
+}
+
+const MEAN: Vec3 = [1 / 3, 1 / 3, 1 / 3];
+const HELD = 1e-5;
+/** So loose that it only holds a side of which the pins say nothing. */
+const SIDE_PRIORS = AXES.map((axis) => growthPrior(axis, 10));
+const QUARTER_TURNS = AXIS_MAPS.filter((map) => determinant(map) > 0);
+/** Standard deviations, as shares of a length. */
+const [LOOSEST_SIDE, LOOSEST_SCALE] = [0.3, 0.04];
+/** Fits whose costs differ by less are equally good, and the one nearest the pose so far is taken. */
+const TIE = 1;
+
+/** The standard deviation of the growth along a direction. */
+function spreadOf({ information }: Optimum, direction: Vec3): number {
+  const covariance = invertSymmetric(information);
+  if (!covariance) return Infinity;
+  const terms = direction.flatMap((a, i) => direction.map((b, j) => a * b * covariance[(6 + i) * UNKNOWNS + 6 + j]));
+  return Math.sqrt(terms.reduce((sum, term) => sum + term));
+}
+
+const descend = (cues: readonly Cue[], pose: Pose, extras: ArrayLike<number>, iterations = 100) =>
+  optimise([...cues, ...SIDE_PRIORS], pose, { extras, iterations, tolerance: 1e-9 }) ?? [];
+
+/** The same picture from a box that is `factor` times as large and as far. */
+const enlarged = ({ pose, extras }: Optimum, factor: number): [Pose, Float64Array] => [
+  { R: pose.R, t: scale(pose.t, factor) },
+  extras.map((growth) => growth + Math.log(factor)),
+];
+
+/** A few steps from every quarter turn of the start show which are worth following down. */
+function bestFrom(cues: readonly Cue[], start: Pose): Optimum | undefined {
+  const rough = QUARTER_TURNS.flatMap((turn) => descend(cues, { ...start, R: multiply(start.R, turn) }, ORIGIN, 8));
+  const promising = new Set([...rough.slice(0, 1), ...rough.toSorted((a, b) => a.cost - b.cost).slice(0, 4)]);
+  const fits = [...promising].flatMap(({ pose, extras }) => descend(cues, pose, extras));
+  const lowest = Math.min(...fits.map(({ cost }) => cost));
+  return minBy(
+    fits.filter(({ cost }) => cost < lowest + TIE),
+    ({ pose }) => angleBetween(pose.R, start.R),
+  );
+}
+
+/** With every view at once, if their cameras stand far enough apart to give the scale. */
+function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number): Optimum | undefined {
+  const away = distance(single.pose.t, ORIGIN);
+  const fits = [0.5, 1, 2, 5, 15].flatMap((baselines) =>
+    descend(cues, ...enlarged(single, (baselines * baselineMm) / away)),
+  );
+  const best = minBy(fits, ({ cost }) => cost);
+  return best && spreadOf(best, MEAN) < LOOSEST_SCALE ? best : undefined;
+}
+
+/**
+ * Rotation, translation and the three sides of a centred box, from pins on it. One image gives all but the scale, which
+ * comes from the known side, else from other views, else from depth. Undefined if no pose has the pins in front.
+ */
+export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide }: BoxProblem): BoxFit | undefined {
+  const own = boxPinCue(camera, pins);
+  const shapeOf = (view: BoxView) => shapeCue(view.camera, view.pins, view.pose) ?? [];
+  const gauge = growthPrior(knownSide === undefined ? MEAN : AXES[knownSide], HELD);
+  const alone = [own, ...others.flatMap(shapeOf)];
+  const single = bestFrom([...alone, gauge], pose);
+  if (!single) return undefined;
+
+  const linked = others.flatMap((view) => (view.fromHere ? { ...view, fromHere: view.fromHere } : []));
+  const baselineMm = Math.max(
+    0,
+    ...linked.map(({ fromHere }) => distance(transform(invert(fromHere), ORIGIN), ORIGIN)),
+  );
+  const together = [
+    own,
+    ...linked.map((view) => seenFrom(view.fromHere, boxPinCue(view.camera, view.pins))),
+    ...others.filter(({ fromHere }) => !fromHere).flatMap(shapeOf),
+  ];
+  const joint = knownSide === undefined && baselineMm > 0 ? triangulated(together, single, baselineMm) : undefined;
+  const fit = joint ?? single;
+  const measurements = pins.reduce((sum, { track }) => sum + (track ? 1 : 2), 0);
+  // Eight measurements can have several exact answers, unless another view rules them out.
+  const enough = measurements > (others.length > 0 ? 7 : 8);
+  const determined = enough && AXES.every((axis) => spreadOf(fit, axis) < LOOSEST_SIDE);
+
+  const measured = determined && depth && !joint && knownSide === undefined;
+  const factor = measured ? scaleFromDepth(camera, fit.pose, stretched(size, fit.extras), depth) : undefined;
+  const [placed, growth] = enlarged(fit, factor ?? 1);
+  if (knownSide !== undefined) growth[knownSide] = 0;
+  const fittedSize = stretched(size, fit.extras);
+  const bound = determined && uncertaintyOf(fit.information, { min: scale(fittedSize, -0.5), size: fittedSize });
+  const grownPins = mapPins(pins, (point) => stretched(point, growth));
+  return {
+    pose: placed,
+    size: stretched(size, growth),
+    pins: slidPins(camera, placed, grownPins),
+    determined,
+    scaleFrom: joint ? 'views' : factor ? 'depth' : undefined,
+    uncertainty: bound ? { ...bound, mm: bound.mm * (factor ?? 1) } : undefined,
+  };
+}
