@@ -25,7 +25,14 @@ export default defineConfig({
   environments: {
     node: {
       ...forNode,
-      build: { rolldownOptions: { input: ENTRIES, output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' } } },
+      build: {
+        emitAssets: true,
+        license: { fileName: 'licenses.txt' },
+        rolldownOptions: {
+          input: ENTRIES,
+          output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+        },
+      },
     },
     // A sandboxed preload script must be one CommonJS file.
     preload: {

@@ -40,9 +40,10 @@ export const withThreads = (command: Command): Command =>
 
 export const withCam = (command: Command): Command => command.option('--cam <id>', 'only this camera of a rig');
 
-/** Adds --cam, --shard and --threads. */
-export const withScope = (command: Command): Command =>
-  withThreads(withCam(command).option('--shard <i/n>', 'only the i-th of n shares of the scenes', parseShard));
+export const withShard = (command: Command): Command =>
+  command.option('--shard <i/n>', 'only the i-th of n shares of the scenes', parseShard);
+
+export const withScope = (command: Command): Command => withThreads(withShard(withCam(command)));
 
 export const scopeOf = (path: string, { cam, shard }: ScopeOptions): Scope => ({ path: resolve(path), cam, shard });
 

@@ -136,7 +136,7 @@ export async function openDataset(scope: Scope): Promise<OpenDataset> {
         warnings.push(messageOf(error));
       }
     }
-    const parts = await loadParts(layout.root, layout.modelsFolder);
+    const parts = await loadParts(layout.root, layout.modelsFolder, warnings);
     return new OpenDataset({ ...layout, warnings }, select(layout, scope), parts, nominals);
   } catch (error) {
     throw explained(error);

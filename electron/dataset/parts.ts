@@ -1,6 +1,6 @@
 import { mkdir, readdir } from 'node:fs/promises';
 import { join } from 'node:path';
-import { inFile } from '#shared/errors';
+import { inFile, InputError, messageOf } from '#shared/errors';
 import { isMeasured, readModelEntries, readPart, writePart } from '#shared/formats/bop/models';
 import { meshName } from '#shared/formats/bop/names';
 import { writeTable } from '#shared/formats/bop/table';
@@ -23,8 +23,8 @@ export const readMesh = (path: string): Promise<Mesh> => parseFile(path, MESH_LI
 const readEntries = async (root: string, modelsFolder: string): Promise<Map<number, JsonObject>> =>
   (await ifPresent(parseFile(confine(root, join(modelsFolder, INFO)), 256 * MEGABYTE, readModelEntries))) ?? new Map();
 
-/** The objects of models_info.json, and meshes that it leaves out, by ascending id. */
-export async function loadParts(root: string, modelsFolder: string): Promise<Part[]> {
+/** The objects of models_info.json, and meshes that it leaves out, by ascending id. With `warnings`, a bad mesh is skipped. */
+export async function loadParts(root: string, modelsFolder: string, warnings?: string[]): Promise<Part[]> {
   const entries = await readEntries(root, modelsFolder);
   for (const name of (await ifPresent(readdir(modelsFolder))) ?? []) {
     const objId = Number(/^obj_(\d+)\.ply$/.exec(name)?.[1]);
@@ -32,9 +32,16 @@ export async function loadParts(root: string, modelsFolder: string): Promise<Par
   }
   const parts: Part[] = [];
   for (const [objId, entry] of [...entries].sort(([a], [b]) => a - b)) {
-    const measured = isMeasured(entry)
-      ? undefined
-      : measurePart(await readMesh(confine(root, join(modelsFolder, meshName(objId)))));
+    let measured: ReturnType<typeof measurePart> | undefined;
+    try {
+      if (!isMeasured(entry))
+        measured = measurePart(await readMesh(confine(root, join(modelsFolder, meshName(objId)))));
+    } catch (error) {
+      const message = `${INFO} gives no sizes for object ${objId}, and its mesh cannot be measured. ${messageOf(error)}`;
+      if (!warnings) throw new InputError(message);
+      warnings.push(message);
+      continue;
+    }
     parts.push(inFile(join(modelsFolder, INFO), () => readPart(objId, entry, measured)));
   }
   return parts;

@@ -1,4 +1,5 @@
 /** Large datasets through `posepin serve`. POSEPIN_SCALE=10 makes them ten times as large. */
+import { execFileSync } from 'node:child_process';
 import { copyFileSync, cpSync, linkSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { writeAtomic } from '#electron/files/write';
@@ -72,7 +73,9 @@ const gtPath = (root) => join(root, REF.scene, 'scene_gt.json');
 
 /** What a tool without a journal does for each edit. Past the longest string it cannot be done at all. */
 const rewriteMs = (root) =>
-  timed(() => writeFileSync(join(scratch(), 'copy.json'), JSON.stringify(JSON.parse(readFileSync(gtPath(root), 'utf8'))))).catch(() => 'fails');
+  timed(() =>
+    writeFileSync(join(scratch(), 'copy.json'), JSON.stringify(JSON.parse(readFileSync(gtPath(root), 'utf8')))),
+  ).catch(() => 'fails');
 const REWRITE = 'parse and rewrite scene_gt.json';
 
 async function manyScenes(report) {
@@ -80,7 +83,14 @@ async function manyScenes(report) {
   await demo.server.stop();
   const root = await dataset(50 * SCALE, 1000, 3);
   const { server, ms } = await firstPhoto(root);
-  report({ measure: `${FRAMES} frames in ${50 * SCALE} scenes: service start to first photo`, ours: ms, unit: 'ms', baseline: demo.ms, against: '8 frames', atMost: 1000 });
+  report({
+    measure: `${FRAMES} frames in ${50 * SCALE} scenes: service start to first photo`,
+    ours: ms,
+    unit: 'ms',
+    baseline: demo.ms,
+    against: '8 frames',
+    atMost: 1000,
+  });
 
   const waits = [];
   for (let imId = 0; imId < 5; imId++) {
@@ -92,7 +102,29 @@ async function manyScenes(report) {
       }),
     );
   }
-  report({ measure: '1000 frames: edit to scene_gt.json, slowest', ours: Math.max(...waits), unit: 'ms', atMost: 1000 });
+  report({
+    measure: '1000 frames: edit to scene_gt.json, slowest',
+    ours: Math.max(...waits),
+    unit: 'ms',
+    atMost: 1000,
+  });
+
+  async function megabytesAfter(from, to) {
+    for (let i = from; i < to; i++) {
+      const ref = { ...REF, scene: `train/${paddedId(Math.floor(i / 50) % 50)}` };
+      await server.call('frames', { ...ref, imIds: [i % 1000] });
+      await (await server.get(urls.photo(ref, i % 1000))).arrayBuffer();
+    }
+    return execFileSync('ps', ['-o', 'rss=', '-p', String(server.child.pid)]) / 1024;
+  }
+  const warm = await megabytesAfter(0, 1000);
+  report({
+    measure: 'Service memory after 2000 more frame changes',
+    ours: await megabytesAfter(1000, 3000),
+    unit: 'MB',
+    baseline: warm,
+    against: 'after 1000',
+  });
   await server.stop();
 }
 
@@ -104,11 +136,37 @@ async function oneScene(report) {
   report({ measure: `${name}: service start to first photo`, ours: ms, unit: 'ms' });
 
   const saves = [];
-  for (const from = performance.now(); performance.now() - from < 11_000; ) saves.push(await edit(server, saves.length % FRAMES));
-  report({ measure: `${name}: edit to saved, median`, ours: median(saves), unit: 'ms', baseline, against: REWRITE, atMost: 16 });
-  report({ measure: `${name}: edit to saved while folding, 99th percentile`, ours: quantile(saves, 0.99), unit: 'ms', baseline, against: REWRITE });
-  report({ measure: `${name}: edit to saved while folding, slowest`, ours: quantile(saves, 1), unit: 'ms', baseline, against: REWRITE });
-  report({ measure: `${name}: fold on leaving`, ours: await timed(() => server.stop()), unit: 'ms', baseline, against: REWRITE });
+  for (const from = performance.now(); performance.now() - from < 11_000;)
+    saves.push(await edit(server, saves.length % FRAMES));
+  report({
+    measure: `${name}: edit to saved, median`,
+    ours: median(saves),
+    unit: 'ms',
+    baseline,
+    against: REWRITE,
+    atMost: 16,
+  });
+  report({
+    measure: `${name}: edit to saved while folding, 99th percentile`,
+    ours: quantile(saves, 0.99),
+    unit: 'ms',
+    baseline,
+    against: REWRITE,
+  });
+  report({
+    measure: `${name}: edit to saved while folding, slowest`,
+    ours: quantile(saves, 1),
+    unit: 'ms',
+    baseline,
+    against: REWRITE,
+  });
+  report({
+    measure: `${name}: fold on leaving`,
+    ours: await timed(() => server.stop()),
+    unit: 'ms',
+    baseline,
+    against: REWRITE,
+  });
 }
 
 async function crowdedFrame(report) {

@@ -20,7 +20,7 @@ export function parseJson(source: Uint8Array | string): unknown {
   try {
     return JSON.parse(typeof source === 'string' ? source : decodeText(source));
   } catch (error) {
-    throw new InputError(`not valid JSON (${messageOf(error)})`);
+    throw new InputError(`not valid JSON (${messageOf(error).replace(/\s+/g, ' ')})`);
   }
 }
 

@@ -67,7 +67,7 @@ export function readPart(objId: number, entry: JsonObject, measured?: Pick<Part,
   const box = readBox(entry.box);
   return inFile(`object ${objId}`, () => ({
     objId,
-    ...(typeof entry.name === 'string' && { name: entry.name }),
+    ...(typeof entry.name === 'string' && entry.name.trim() !== '' && { name: entry.name }),
     diameter: measured?.diameter ?? numberAt(entry, 'diameter'),
     bounds: measured?.bounds ?? { min: triple('min'), size: triple('size') },
     symmetries: readSymmetries(entry),

@@ -50,7 +50,7 @@ export function* splitTable(bytes: Uint8Array): Generator<[number, Uint8Array]> 
     at = skipSpace(bytes, at + 1);
   };
   const seen = new Set<number>();
-  take(OPEN_BRACE, 'an opening { in UTF-8');
+  take(OPEN_BRACE, 'an opening { (and the file must be UTF-8)');
   while (bytes[at] !== CLOSE_BRACE) {
     if (seen.size > 0) take(COMMA, 'a comma');
     if (bytes[at] !== QUOTE) throw faultAt(bytes, at, 'an id in double quotes');

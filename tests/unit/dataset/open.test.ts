@@ -70,6 +70,14 @@ describe('opening', () => {
     expect(readJson(root, SCENE, 'scene_gt.json')[2].map((entry) => entry.obj_id)).toEqual([12, 5]);
   });
 
+  it('opens with a warning where a stray mesh is damaged', async () => {
+    const { summary } = await openDataset({ path: tinyDataset({}, { 'models/obj_000002.ply': 'junk' }) });
+    expect(summary).toMatchObject({
+      parts: [{ objId: 1 }],
+      warnings: [expect.stringMatching(/obj_000002.ply: is not a PLY/)],
+    });
+  });
+
   it('gives each frame its own intrinsics, and camera.json’s to one that has none', async () => {
     const files = { 'scene_camera.json': { 0: { cam_K: K }, 1: { cam_K: K.with(0, 700) } }, 'rgb/000009.png': '' };
     await expect(openScene(tinyDataset(files))).rejects.toThrow(/scene_camera.json: frame 9: it has no intrinsics/);
