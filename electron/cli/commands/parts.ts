@@ -1,0 +1,30 @@
+import { resolve } from 'node:path';
+import { UsageError } from '#shared/errors';
+import { partName } from '#shared/mesh/mesh';
+import { sizeText } from '#shared/mesh/units';
+import { editPartsJob } from '#shared/service/jobs/parts';
+import { turnsOf, turnsText } from '#shared/symmetry/turns';
+import { defineCommand, print, runJob, wholeNumber } from '../command';
+
+export default defineCommand((command) =>
+  command
+    .description("List a dataset's parts, or rename one")
+    .argument('<dataset>')
+    .option('--obj <id>', 'only this part', wholeNumber())
+    .option('--name <name>', "that part's new name")
+    .action(async (path: string, { obj, name }: { obj?: number; name?: string }) => {
+      if (name !== undefined && obj === undefined) throw new UsageError('--name needs --obj, to say which part');
+      const edits = obj !== undefined && name !== undefined ? [{ objId: obj, name }] : [];
+      const all = await runJob(editPartsJob, { path: resolve(path), edits });
+      const parts = all.filter(({ objId }) => obj === undefined || objId === obj);
+      if (obj !== undefined && parts.length === 0) throw new UsageError(`${path}: there is no object ${obj}`);
+      const rows = parts.map((part) => [
+        String(part.objId),
+        partName(part),
+        `${sizeText(part.bounds.size)} ${part.scaleUnknown ? 'units' : 'mm'}`,
+        turnsText(turnsOf(part.symmetries)),
+      ]);
+      const widths = [0, 1, 2].map((column) => rows.reduce((most, row) => Math.max(most, row[column].length), 0));
+      for (const row of rows) print(row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  '));
+    }),
+);

@@ -1,0 +1,26 @@
+import { UsageError } from '#shared/errors';
+import { partName } from '#shared/mesh/mesh';
+import { editPartsJob } from '#shared/service/jobs/parts';
+import { symmetriesOf } from '#shared/symmetry/turns';
+import { updateParts } from '../../dataset/parts';
+import { implement } from '../job';
+
+export default implement(editPartsJob, async ({ path, edits }, context) => {
+  const dataset = await context.open({ path });
+  const { root, parts } = dataset.summary;
+  if (edits.length === 0) return [...parts];
+  const edited = await updateParts(root, dataset.modelsFolder, (present) =>
+    edits.map(({ objId, name, turns }) => {
+      const part = present.find((other) => other.objId === objId) ?? dataset.part(objId);
+      if (turns && part.box) throw new UsageError(`${partName(part)} is a box, whose symmetry is set with its size`);
+      return {
+        part: {
+          ...part,
+          ...(name !== undefined && { name: name || undefined }),
+          ...(turns && { symmetries: symmetriesOf(turns) }),
+        },
+      };
+    }),
+  );
+  return parts.map((part) => edited.findLast(({ objId }) => objId === part.objId) ?? part);
+});

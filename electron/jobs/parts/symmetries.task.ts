@@ -1,0 +1,13 @@
+import { Shape } from '#shared/symmetry/find';
+import { readMesh } from '../../dataset/parts';
+import { defineTask } from '../task';
+
+export default defineTask(
+  'symmetries',
+  async ({ path, tolerance }: { path: string; tolerance?: number }) => {
+    const mesh = await readMesh(path);
+    const coloured = !!mesh.textureFile || !!mesh.colours?.some((shade, i, all) => shade !== all[i % 3]);
+    return { ...new Shape(mesh).findSymmetries(tolerance), coloured };
+  },
+  800,
+);
