@@ -1,0 +1,89 @@
+import { dialogs } from '../state/dialogs.svelte';
+import type { Action } from './action';
+import { allActions, isEnabled, perform } from './registry';
+
+const MAC = navigator.userAgent.includes('Mac');
+
+const SHOWN: Record<string, string> = {
+  Mod: MAC ? '⌘' : 'Ctrl',
+  ArrowLeft: '←',
+  ArrowRight: '→',
+  ArrowUp: '↑',
+  ArrowDown: '↓',
+  Escape: 'Esc',
+  Delete: 'Del',
+};
+
+export const keyLabel = (keys: string): string => keys.replace(/\w+/g, (name) => SHOWN[name] ?? name);
+
+export const tooltipOf = ({ title, keys }: Action): string => (keys ? `${title} (${keyLabel(keys[0])})` : title);
+
+/** The event in the notation of `Action.keys`. */
+export function keysOf(event: KeyboardEvent): string {
+  // Alt on macOS and non-Latin layouts type other characters; the key's place then names the letter.
+  const typed = /^[ -~]+$/.test(event.key) ? event.key : (/^Key(.)$/.exec(event.code)?.[1] ?? event.key);
+  const name = typed === ' ' ? 'Space' : typed.length === 1 ? typed.toUpperCase() : typed;
+  const shiftTypedIt = /^[^A-Z]$/.test(name);
+  return [
+    (event.ctrlKey || event.metaKey) && 'Mod',
+    event.altKey && 'Alt',
+    event.shiftKey && !shiftTypedIt && 'Shift',
+    name,
+  ]
+    .filter(Boolean)
+    .join('+');
+}
+
+type KeyGrab = (event: KeyboardEvent) => boolean;
+const grabs: KeyGrab[] = [];
+
+/** Gives a modal tool first sight of every key press; it returns true for those it takes. Returns the way to let go. */
+export function grabKeys(grab: KeyGrab): () => void {
+  grabs.push(grab);
+  return () => void (grabs.includes(grab) && grabs.splice(grabs.indexOf(grab), 1));
+}
+
+let focusByKeyboard = false;
+addEventListener('pointerdown', () => (focusByKeyboard = false), true);
+
+/** A text field keeps its keys. Other controls keep those that work them, if the user reached them with Tab. */
+function belongsToControl({ target }: KeyboardEvent, keys: string): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.matches('input:not([type=checkbox], [type=radio], [type=range]), textarea')) {
+    return !['Mod+K', 'F1'].includes(keys);
+  }
+  if (target.matches('select') || target.closest('[role=menu]'))
+    return /^(Arrow|Enter|Space|Escape|(Shift\+)?Tab)/.test(keys);
+  return (
+    focusByKeyboard && target.matches('button, input, summary, [tabindex="0"]') && /^(Arrow|Enter|Space)/.test(keys)
+  );
+}
+
+const held = new Map<string, Action>();
+
+export function onKeyDown(event: KeyboardEvent): void {
+  if (event.key === 'Tab') focusByKeyboard = true;
+  if (dialogs.current || event.defaultPrevented) return;
+  const keys = keysOf(event);
+  if (belongsToControl(event, keys)) return;
+  if (grabs.findLast((grab) => grab(event))) return event.preventDefault();
+  const action = allActions().find((candidate) => candidate.keys?.includes(keys) && isEnabled(candidate));
+  if (!action) return;
+  event.preventDefault();
+  if (event.repeat && !action.repeats) return;
+  if (action.release) held.set(event.code, action);
+  void perform(action);
+}
+
+export function onKeyUp(event: KeyboardEvent): void {
+  if (!held.has(event.code)) return;
+  // Otherwise Space would press the button that was clicked last.
+  event.preventDefault();
+  held.get(event.code)?.release?.();
+  held.delete(event.code);
+}
+
+export function releaseKeys(): void {
+  for (const action of held.values()) action.release?.();
+  held.clear();
+}

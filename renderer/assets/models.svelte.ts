@@ -1,0 +1,58 @@
+import { SvelteMap } from 'svelte/reactivity';
+import { messageOf } from '#shared/errors';
+import { editor } from '../state/editor.svelte';
+import { report } from '../state/notices.svelte';
+import { Model } from './model';
+
+const loading = new Map<number, Promise<Model>>();
+const loaded = new SvelteMap<number, Model | string>();
+
+export function loadModel(objId: number): Promise<Model> {
+  const known = loading.get(objId);
+  if (known) return known;
+  const part = editor.partOf(objId);
+  const model = part
+    ? Model.load(part).catch((error) =>
+        Promise.reject(new Error(`The mesh of ${editor.nameOf(objId)}: ${messageOf(error)}`)),
+      )
+    : Promise.reject(new Error(`Object ${objId} has labels but no mesh in this dataset.`));
+  loading.set(objId, model);
+  const keep = (result: Model | string) => loading.get(objId) === model && loaded.set(objId, result);
+  model.then(keep, (error) => keep(messageOf(error)) && report(error));
+  return model;
+}
+
+/** The model if it is ready, while it loads undefined. Reactive. */
+export function modelOf(objId: number): Model | undefined {
+  const model = loaded.get(objId);
+  if (model === undefined) void loadModel(objId);
+  return model instanceof Model ? model : undefined;
+}
+
+export function modelProblem(objId: number): string | undefined {
+  const model = loaded.get(objId);
+  return typeof model === 'string' ? model : undefined;
+}
+
+/** Shows this in place of the part's mesh, as after its file has changed. */
+export function replaceModel(model: Model): void {
+  const { objId } = model.part;
+  loading.get(objId)?.then(
+    (old) => old.dispose(),
+    () => {},
+  );
+  loading.set(objId, Promise.resolve(model));
+  loaded.set(objId, model);
+}
+
+export function forgetModels(): void {
+  for (const model of loading.values())
+    model.then(
+      (ready) => ready.dispose(),
+      () => {},
+    );
+  loading.clear();
+  loaded.clear();
+}
+
+export const modelsLoaded = (): Promise<unknown> => Promise.allSettled(loading.values());

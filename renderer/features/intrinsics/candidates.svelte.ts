@@ -1,0 +1,68 @@
+import { SvelteMap } from 'svelte/reactivity';
+import { cameraKey, isDistorted, misfit, withoutDistortion, type Camera } from '#shared/camera/camera';
+import { messageOf } from '#shared/errors';
+import { fitCamera } from '#shared/formats/calibration/choose';
+import type { ImageSize } from '#shared/image/image';
+import type { NamedCamera } from '#shared/service/api';
+import { editor } from '../../state/editor.svelte';
+import { view } from '../../state/settings.svelte';
+
+export interface Candidate extends NamedCamera {
+  /** The focal length comes from pins. */
+  readonly estimated?: boolean;
+  readonly message?: string;
+  /** It cannot be used for this image; `message` says why. */
+  readonly refused?: boolean;
+}
+
+/** By dataset: what the user typed, loaded or replaced since it was opened. */
+const offered = new SvelteMap<string, readonly Candidate[]>();
+
+export const choice = $state({ key: undefined as string | undefined });
+
+function fitted(candidate: Candidate, size: ImageSize | undefined): Candidate {
+  try {
+    const fit = size && fitCamera(candidate, size);
+    return { ...candidate, ...fit, message: fit?.message ?? (size && misfit(candidate.camera, size)) };
+  } catch (error) {
+    return { ...candidate, message: messageOf(error), refused: true };
+  }
+}
+
+export function keepOnList(more: readonly Candidate[]): void {
+  const { root } = editor.dataset!;
+  offered.set(root, [...(offered.get(root) ?? []), ...more]);
+}
+
+/** Adds candidates to the panel and picks the first. */
+export function offerCameras(more: readonly Candidate[]): void {
+  keepOnList(more);
+  choice.key = more[0] && cameraKey(fitted(more[0], editor.photo).camera);
+  view.tab = 'intrinsics';
+}
+
+/** Each camera once, the frame's own first, and each lens followed by its pinhole. */
+export function listCandidates(): Candidate[] {
+  const { stored, dataset, scene, photo } = editor;
+  if (!stored || !dataset || !scene) return [];
+  const named: Candidate[] = [
+    { name: 'This frame’s', camera: stored.camera, estimated: stored.focalEstimated },
+    ...dataset.cameras,
+    ...(offered.get(dataset.root) ?? []),
+    ...scene.summary.earlierCameras.map((camera) => ({ name: 'Earlier', camera })),
+  ].map((candidate) => fitted(candidate, photo));
+  const unique = new Map<string, Candidate>();
+  for (const candidate of named)
+    if (!unique.has(cameraKey(candidate.camera))) unique.set(cameraKey(candidate.camera), candidate);
+  return [...unique.values()].flatMap((candidate) => {
+    const camera = withoutDistortion(candidate.camera);
+    if (!isDistorted(candidate.camera) || candidate.refused || unique.has(cameraKey(camera))) return [candidate];
+    unique.set(cameraKey(camera), candidate);
+    return [candidate, { ...candidate, name: `${candidate.name}, without distortion`, camera }];
+  });
+}
+
+export function lensName({ lens, distortion }: Camera): string {
+  if (lens === 'fisheye') return 'fisheye';
+  return { 0: 'no distortion', 5: 'Brown-Conrady', 8: 'rational' }[distortion.length] ?? 'thin prism';
+}

@@ -1,0 +1,81 @@
+<script lang="ts">
+  import { clamp } from '#shared/geometry/scalar';
+  import { counted } from '#shared/text';
+  import { actionById } from '../actions/registry';
+  import { editor } from '../state/editor.svelte';
+  import { goToFrame } from '../state/navigation';
+  import { notify } from '../state/notices.svelte';
+  import type { SceneDocument } from '../state/scene.svelte';
+  import ActionButton from '../ui/ActionButton.svelte';
+  import FrameCell from './FrameCell.svelte';
+  import Overview from './Overview.svelte';
+
+  interface Props {
+    scene: SceneDocument;
+  }
+
+  const CELL_PITCH = 82;
+
+  const { scene }: Props = $props();
+  let width = $state(0);
+  const count = $derived(scene.statuses.length);
+  const position = $derived(scene.positionOf(editor.imId));
+  const room = $derived(Math.max(1, Math.floor((width - 10) / CELL_PITCH)));
+  const within = (first: number) => clamp(first, 0, Math.max(0, count - room));
+  /** Only the cells in view exist. It follows the open frame, and the wheel moves it. */
+  let first = $derived(within(position - Math.floor(room / 2)));
+  const cells = $derived(scene.statuses.slice(Math.round(first), Math.round(first) + room + 1));
+  const complete = $derived(scene.statuses.reduce((sum, status) => sum + (status.complete ? 1 : 0), 0));
+
+  function jump({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
+    const imId = input.valueAsNumber;
+    input.blur();
+    if (scene.positionOf(imId) >= 0) return goToFrame(imId);
+    notify(`This scene has no frame ${input.value}.`, 'warn');
+    input.valueAsNumber = editor.imId;
+  }
+</script>
+
+<section aria-label="Frames">
+  <div class="row bar">
+    <ActionButton action={actionById('previous-frame')} />
+    <input type="number" aria-label="Frame" value={editor.imId} onchange={jump} />
+    <ActionButton action={actionById('next-frame')} />
+    <Overview {scene} {position} />
+    <span class="muted small number">{complete.toLocaleString('en-US')} of {counted(count, 'frame')} complete</span>
+  </div>
+  <div
+    class="cells"
+    bind:clientWidth={width}
+    onwheel={({ deltaX, deltaY }) => (first = within(first + (deltaX + deltaY) / CELL_PITCH))}
+  >
+    {#key scene}
+      {#each cells as status (status.imId)}<FrameCell ref={scene.ref} {status} />{/each}
+    {/key}
+  </div>
+</section>
+
+<style>
+  section {
+    border-top: 1px solid var(--line);
+  }
+  .bar {
+    gap: 2px;
+    padding: 3px 12px 0 4px;
+  }
+  .bar input {
+    width: 58px;
+    min-height: 24px;
+    padding: 0;
+    text-align: center;
+  }
+  .bar span {
+    padding-left: 10px;
+  }
+  .cells {
+    display: flex;
+    gap: 6px;
+    padding: 4px 10px 8px;
+    overflow: clip;
+  }
+</style>

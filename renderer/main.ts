@@ -1,0 +1,11 @@
+import '@fontsource-variable/inter';
+import { mount } from 'svelte';
+import App from './App.svelte';
+import { install, type Feature } from './features/feature';
+import { startSession } from './state/session.svelte';
+import './ui/theme.css';
+import './ui/controls.css';
+
+install(Object.values(import.meta.glob<Feature>('./features/*/feature.ts', { eager: true, import: 'default' })));
+void startSession();
+mount(App, { target: document.body });

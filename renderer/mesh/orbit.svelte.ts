@@ -1,0 +1,62 @@
+import { pinhole, type Camera } from '#shared/camera/camera';
+import { centreOf, type Bounds } from '#shared/geometry/bounds';
+import { apply, multiply, transpose, type Mat3 } from '#shared/geometry/matrix';
+import { transform, type Pose } from '#shared/geometry/pose';
+import { fromAxisAngle, fromRotationVector, nearestRotation } from '#shared/geometry/rotation';
+import { toRadians } from '#shared/geometry/scalar';
+import { AXES, cross, norm, subtract, type Vec2, type Vec3 } from '#shared/geometry/vector';
+import { stepping, type Gesture, type Pointer } from '../draw/gesture';
+import { Viewport } from '../draw/viewport.svelte';
+
+/** In diagonals of the model's box: about as far as a camera stands from a part. */
+const DISTANCE = 4;
+const RADIANS_PER_PIXEL = 0.008;
+
+/** The rotation that takes the camera's axis onto a ray. A part off the axis looks turned by its inverse. */
+export function towardsRay(ray: Vec3): Mat3 {
+  const axis = cross(AXES[2], ray);
+  return fromAxisAngle(axis, Math.atan2(norm(axis), ray[2]));
+}
+
+/** A view that turns freely about a model. */
+export class Orbit {
+  viewport = $state.raw(new Viewport());
+  readonly camera: Camera;
+  /** Model to view. It starts from above and in front, with the model's z upwards. */
+  rotation = $state.raw(multiply(fromAxisAngle(AXES[0], toRadians(130)), fromAxisAngle(AXES[2], toRadians(-30))));
+
+  /** The model just fits a square picture of `size` pixels. */
+  constructor(size = 1000) {
+    this.camera = pinhole(size * DISTANCE, size * DISTANCE, (size - 1) / 2, (size - 1) / 2);
+    this.viewport.show({ width: size, height: size });
+  }
+
+  /** Model to this view's camera. */
+  poseOf(bounds: Bounds): Pose {
+    return {
+      R: this.rotation,
+      t: subtract([0, 0, DISTANCE * norm(bounds.size)], apply(this.rotation, centreOf(bounds))),
+    };
+  }
+
+  /** Shows the model as it looks in a photo. */
+  match(modelToCamera: Pose, bounds: Bounds): void {
+    this.rotation = multiply(transpose(towardsRay(transform(modelToCamera, centreOf(bounds)))), modelToCamera.R);
+  }
+
+  /** A drag tumbles the model; with Ctrl it rolls it in the picture's plane, and with Shift it pans. */
+  turning(start: Pointer): Gesture {
+    return stepping(start, ([x, y]: Vec2, { event, screen }) => {
+      if (event.shiftKey) return this.viewport.pan([x, y]);
+      const [armX, armY] = [screen[0] - this.viewport.width / 2, screen[1] - this.viewport.height / 2];
+      const turn: Vec3 =
+        event.ctrlKey || event.metaKey
+          ? [0, 0, (armX * y - armY * x) / Math.max(armX ** 2 + armY ** 2, 400)]
+          : [y * RADIANS_PER_PIXEL, -x * RADIANS_PER_PIXEL, 0];
+      this.rotation = nearestRotation(multiply(fromRotationVector(turn), this.rotation));
+    });
+  }
+}
+
+/** The mesh view's. */
+export const meshOrbit = new Orbit();

@@ -1,0 +1,24 @@
+import { modelOf } from '../assets/models.svelte';
+import type { Figure } from '../draw/figure';
+import { labelColour } from '../draw/palette';
+import { editor } from '../state/editor.svelte';
+import { settings, view } from '../state/settings.svelte';
+
+/** The open frame's labels, in the chosen style. */
+export function overlayFigures(): Figure[] {
+  if (!editor.frame || view.overlayHidden) return [];
+  return editor.frame.labels.flatMap((label, index): Figure[] => {
+    const model = editor.hidden.has(index) ? undefined : modelOf(label.objId);
+    if (!model) return [];
+    const selected = index === editor.selected;
+    const colour = labelColour(label);
+    const faded = !selected && editor.selected !== undefined;
+    const lines = { colour, width: selected ? 1.5 : 1.1, opacity: faded ? 0.6 : 1 };
+    const styles = {
+      outline: { lines, surface: label.standing === 'draft' ? { colour, opacity: 0.16 } : undefined },
+      translucent: { lines, surface: { colour, opacity: faded ? 0.3 : 0.5 } },
+      textured: { lines: selected ? lines : undefined, surface: { colour, opacity: 1, textured: true } },
+    };
+    return [{ model, pose: label.pose, inFront: selected, ...styles[settings.overlay] }];
+  });
+}

@@ -1,0 +1,82 @@
+import { messageOf } from '#shared/errors';
+import type { DatasetSummary } from '#shared/service/api';
+import { forgetModels } from '../assets/models.svelte';
+import { forgetPhotos } from '../assets/photos';
+import { call } from '../service/client';
+import { editor } from './editor.svelte';
+import { forgetScenes, goTo, goToFrame, openDocuments } from './navigation';
+import { notify, report } from './notices.svelte';
+import { saves } from './saves.svelte';
+import { undoStack } from './undo.svelte';
+
+const WATCH_MS = 1000;
+
+export const session = $state({
+  started: false,
+  recent: [] as readonly string[],
+  /** Why the last dataset did not open. */
+  problem: undefined as string | undefined,
+});
+
+async function show(dataset: DatasetSummary | undefined): Promise<void> {
+  forgetScenes();
+  forgetPhotos();
+  forgetModels();
+  undoStack.clear();
+  editor.dataset = dataset;
+  session.problem = undefined;
+  for (const warning of dataset?.warnings ?? []) notify(warning, 'warn');
+  if (dataset?.first) await goTo(dataset.first).catch((error) => (editor.problem = messageOf(error)));
+}
+
+async function switchTo(open: () => Promise<DatasetSummary | undefined>): Promise<void> {
+  await saves.flush();
+  await show(await open());
+  session.recent = (await call('session', {})).recent;
+}
+
+export const openDataset = (path: string): Promise<void> => switchTo(() => call('open', { path }));
+export const openDemo = (): Promise<void> => switchTo(() => call('openDemo', {}));
+export const closeDataset = (): Promise<void> => switchTo(async () => (await call('close', {})) ?? undefined);
+
+/** Fetches the scenes that changed on disk. */
+export async function refreshScenes(): Promise<void> {
+  await Promise.all((await openDocuments()).map(catchUp));
+}
+
+/** After a job that changed parts, meshes, photos or the list of scenes. */
+export async function reloadDataset(): Promise<void> {
+  await saves.flush();
+  const dataset = await call('reload', {});
+  forgetModels();
+  editor.dataset = dataset;
+  await Promise.all((await openDocuments()).map((scene) => scene.refresh()));
+  if (editor.scene) await goToFrame(editor.imId);
+  else if (dataset.first) await goTo(dataset.first);
+}
+
+async function catchUp(scene: NonNullable<typeof editor.scene>): Promise<void> {
+  const { revision, problem, notice } = await call('revision', scene.ref);
+  if (notice) notify(notice, 'warn');
+  if (scene === editor.scene) saves.backlog = problem;
+  if (revision !== scene.revision && !saves.pending && !editor.preview) await scene.refresh();
+}
+
+/** Another window, a command or an editor may change the open scene. */
+async function watch(): Promise<void> {
+  if (editor.scene && !saves.pending) await catchUp(editor.scene).catch((error) => (saves.backlog = messageOf(error)));
+  setTimeout(watch, WATCH_MS);
+}
+
+export async function startSession(): Promise<void> {
+  try {
+    const { dataset, problem, recent } = await call('session', {});
+    const shown = show(dataset);
+    Object.assign(session, { started: true, problem, recent });
+    await shown;
+  } catch (error) {
+    session.started = true;
+    report(error);
+  }
+  setTimeout(watch, WATCH_MS);
+}

@@ -1,0 +1,40 @@
+export const OVERLAY_STYLES = ['outline', 'translucent', 'textured'] as const;
+export type OverlayStyle = (typeof OVERLAY_STYLES)[number];
+
+interface Settings {
+  theme: 'system' | 'light' | 'dark';
+  overlay: OverlayStyle;
+  loupe: boolean;
+  hints: boolean;
+  /** The photo's share of the two views' width. */
+  split: number;
+}
+
+const KEY = 'settings';
+
+/** Kept between runs. */
+export const settings = $state<Settings>({
+  theme: 'system',
+  overlay: 'outline',
+  loupe: true,
+  hints: true,
+  split: 0.62,
+  ...JSON.parse(localStorage.getItem(KEY) ?? '{}'),
+});
+
+$effect.root(() => {
+  $effect(() => {
+    localStorage.setItem(KEY, JSON.stringify(settings));
+    document.documentElement.dataset.theme = settings.theme;
+  });
+});
+
+/** How the window is set just now. */
+export const view = $state({
+  /** While a key is held. */
+  overlayHidden: false,
+  brightened: false,
+  /** The id of the side panel's tab, and of the view beside the photo. */
+  tab: 'labels',
+  pane: 'mesh',
+});

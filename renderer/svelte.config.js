@@ -1,0 +1,2 @@
+// Its presence stops svelte-check from loading the Vite configuration.
+export default {};

@@ -1,0 +1,34 @@
+import { expose } from 'comlink';
+import type { Camera } from '#shared/camera/camera';
+import type { Frame } from '#shared/labels/frame';
+import type { Part } from '#shared/mesh/mesh';
+import { loadOpenCv } from '#shared/solve/opencv';
+import type { PinProblem } from '#shared/solve/pins/problem';
+import { solvePins } from '#shared/solve/pins/solve';
+import { pinErrorUnder, withCamera } from '#shared/solve/recalibrate';
+
+const boundsAmong = (parts: readonly Part[]) => (objId: number) => {
+  const part = parts.find((candidate) => candidate.objId === objId);
+  if (!part) throw new Error(`Object ${objId} has labels but no model, so they cannot be refitted.`);
+  return part.bounds;
+};
+
+const api = {
+  async warmUp(): Promise<void> {
+    await loadOpenCv();
+  },
+
+  solve: async (problem: PinProblem) => solvePins(await loadOpenCv(), problem),
+
+  async withCamera(frames: readonly Frame[], camera: Camera, parts: readonly Part[]): Promise<Frame[]> {
+    const cv = await loadOpenCv();
+    return frames.map((frame) => withCamera(cv, frame, camera, boundsAmong(parts)));
+  },
+
+  async pinErrors(frames: readonly Frame[], cameras: readonly Camera[], parts: readonly Part[]) {
+    return cameras.map((camera) => pinErrorUnder(frames, camera, boundsAmong(parts)));
+  },
+};
+
+export type SolveWorker = typeof api;
+expose(api);

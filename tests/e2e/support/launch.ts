@@ -1,0 +1,45 @@
+import { _electron, chromium } from '@playwright/test';
+import { startCli } from '../../support/cli';
+import { PROJECT, scratch } from '../../support/data';
+import { AppWindow } from './app-window';
+import { chromiumPath, electronPath } from './machine';
+
+const SIZE = { width: 1280, height: 720 };
+
+/** The real window on `path`: a dataset, `--demo`, or nothing for the start screen. */
+export async function launchWindow(path, { home = scratch(), size = SIZE, args = [], program } = {}) {
+  const app = await _electron.launch({
+    executablePath: program ?? electronPath(),
+    args: [
+      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
+      ...args,
+      ...(program ? [] : [PROJECT]),
+      ...(path ? [path] : []),
+    ],
+    env: { ...process.env, POSEPIN_HOME: home },
+  });
+  const page = await app.firstWindow();
+  await app.evaluate(
+    ({ BrowserWindow }, { width, height }) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
+    size,
+  );
+  return new AppWindow(page, app, () => app.close());
+}
+
+/** `posepin serve` on `path`, in Chromium. */
+export async function launchBrowser(path, { size = SIZE, deviceScaleFactor = 1 } = {}) {
+  const server = startCli(['serve', path], { env: { POSEPIN_HOME: scratch() } });
+  const [address] = await server.until(/http:\S+/);
+  const browser = await chromium.launch({
+    executablePath: chromiumPath(),
+    args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'],
+  });
+  const page = await browser.newPage({ viewport: size, deviceScaleFactor });
+  const window = new AppWindow(page, undefined, async () => {
+    await browser.close();
+    server.child.kill();
+    await server.ended;
+  });
+  await page.goto(address);
+  return window;
+}
