@@ -45,7 +45,7 @@ export const surfaceMaterial = (): ShaderMaterial =>
       void main() {
         vec3 n = normalize(smoothed ? facing : cross(dFdx(place), dFdy(place)));
         if (dot(n, place) > 0.) n = -n;
-        float light = .3 + .3 * -n.z + .45 * max(0., dot(n, vec3(-.4, -.7, -.6)));
+        float light = .34 + .4 * -n.z + .36 * max(0., dot(n, vec3(-.45, -.65, -.6)));
         vec3 base = tint;
         if (paint == ${PAINT.vertices}) base = painted;
         if (paint == ${PAINT.texture}) base = texture2D(map, texel).rgb;

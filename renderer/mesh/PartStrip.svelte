@@ -19,7 +19,7 @@
         title="Label a new {partName(part)} (object {part.objId})"
         onclick={() => pinning.startInstance(part.objId).catch(report)}
       >
-        <PartPicture {part} size={44} />
+        <PartPicture {part} size={38} />
         <span class="clip">{partName(part)}</span>
         {#if present(part.objId)}<b style:background={partColour(part.objId)}>{present(part.objId)}</b>{/if}
       </button>
@@ -31,9 +31,9 @@
   ul {
     display: grid;
     flex: none;
-    grid-template-columns: repeat(auto-fill, minmax(82px, 1fr));
+    grid-template-columns: repeat(auto-fill, minmax(86px, 1fr));
     gap: 2px;
-    max-height: min(156px, 28%);
+    max-height: min(140px, 30%);
     padding: 4px;
     overflow-y: auto;
     border-top: 1px solid var(--line);
