@@ -8,6 +8,8 @@ import { blame, InputError } from '#shared/errors';
 import { TABLES, type StoredFrame } from '#shared/formats/bop/frame';
 import { asObject, isId, isObject, numberAt, parseJson } from '#shared/formats/bop/json';
 import { paddedId } from '#shared/formats/bop/names';
+import type { HistoryEntry } from '#shared/service/api';
+import type { StepRef } from '#shared/service/job';
 import { ifPresent } from '../files/errors';
 import { MEGABYTE, readCapped } from '../files/read';
 import { syncFolder, writeAtomic } from '../files/write';
@@ -29,11 +31,7 @@ export interface Row {
   readonly after: Texts;
 }
 
-export interface Heading {
-  readonly title: string;
-  readonly time: number;
-  readonly frames: number;
-}
+type Heading = Omit<HistoryEntry, keyof StepRef>;
 
 export interface Step {
   readonly id: number;
@@ -79,7 +77,12 @@ const isTexts = (value: unknown): value is Texts =>
 
 function parseHeading(line: Uint8Array | undefined): Heading {
   const heading = asObject(parseJson(line ?? ''), 'the heading');
-  return { title: String(heading.title), time: numberAt(heading, 'time'), frames: numberAt(heading, 'frames') };
+  return {
+    title: String(heading.title),
+    time: numberAt(heading, 'time'),
+    frames: numberAt(heading, 'frames'),
+    ...(isId(heading.imId) && { imId: heading.imId }),
+  };
 }
 
 function parseRow(line: Uint8Array): Row {
@@ -116,8 +119,10 @@ export const readHeading = (place: ScenePlace, id: number): Promise<Heading | un
 /** The caller holds the lock. */
 export async function appendStep(place: ScenePlace, title: string, rows: readonly Row[]): Promise<Step> {
   const id = (await lastStep(place)) + 1;
+  const imId = rows.length === 1 ? rows[0].imId : undefined;
+  const heading: Heading = { title: title.slice(0, LONGEST_TITLE), time: Date.now(), frames: rows.length, imId };
   function* lines() {
-    yield `${JSON.stringify({ title: title.slice(0, LONGEST_TITLE), time: Date.now(), frames: rows.length })}\n`;
+    yield `${JSON.stringify(heading)}\n`;
     for (const { imId, before, after } of rows) yield `${JSON.stringify({ imId, before, after })}\n`;
   }
   await makeFolder(place.own('journal'));

@@ -2,6 +2,7 @@ import type { Camera } from '../camera/camera';
 import type { ImageSize } from '../image/image';
 import type { Frame, FrameChange, FrameStatus, SceneRef } from '../labels/frame';
 import type { Part } from '../mesh/mesh';
+import { counted } from '../text';
 import type { StepRef } from './job';
 
 export interface SceneEntry {
@@ -53,7 +54,12 @@ export interface HistoryEntry extends StepRef {
   /** Milliseconds since 1970. */
   readonly time: number;
   readonly frames: number;
+  /** The frame, where it changed only one. */
+  readonly imId?: number;
 }
+
+export const framesChangedBy = ({ frames, imId }: HistoryEntry): string =>
+  imId === undefined ? counted(frames, 'frame') : `frame ${imId}`;
 
 /** Each is `POST api/<name>` with JSON both ways. A failure has a 4xx or 5xx status and `{ message }`; a conflict is 409. */
 export interface Api {

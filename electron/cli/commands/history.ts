@@ -1,6 +1,6 @@
 import { UsageError } from '#shared/errors';
 import { sceneName } from '#shared/labels/frame';
-import { counted } from '#shared/text';
+import { framesChangedBy } from '#shared/service/api';
 import { defineCommand, print, wholeNumber, withCam } from '../command';
 
 export default defineCommand((command) =>
@@ -13,18 +13,25 @@ export default defineCommand((command) =>
       const { selected } = dataset;
       if (selected.length !== 1) {
         const some = selected.slice(0, 3).map(sceneName).join(', ');
-        throw new UsageError(`${path}: give one scene, and for a rig one --cam. This has ${selected.length}${some && `, such as ${some}`}.`);
+        throw new UsageError(
+          `${path}: give one scene, and for a rig one --cam. This has ${selected.length}${some && `, such as ${some}`}.`,
+        );
       }
       const scene = await dataset.scene(selected[0]);
       if (restore) {
         const step = await scene.restore(String(restore));
         await dataset.close();
-        return print(step ? `The scene is as it was before step ${restore}. --restore ${step.step} takes that back.` : 'The scene is like that already.');
+        return print(
+          step
+            ? `The scene is as it was before step ${restore}. --restore ${step.step} takes that back.`
+            : 'The scene is like that already.',
+        );
       }
       const history = await scene.history();
       if (history.length === 0) console.error('PosePin has not changed this scene.');
-      for (const { step, time, title, frames } of history) {
-        print(`${step.padStart(6)}  ${new Date(time).toLocaleString('sv-SE')}  ${title} (${counted(frames, 'frame')})`);
+      for (const entry of history) {
+        const { step, time, title } = entry;
+        print(`${step.padStart(6)}  ${new Date(time).toLocaleString('sv-SE')}  ${title} (${framesChangedBy(entry)})`);
       }
     }),
 );

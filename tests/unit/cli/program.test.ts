@@ -14,7 +14,12 @@ function busyDataset(frames) {
   put(join(root, 'val/000003'), {
     'scene_camera.json': each(() => ({ cam_K: K })),
     'scene_gt.json': each((imId) => [entryAt(300 + imId)]),
-    ...Object.fromEntries(Array.from({ length: frames }, (_, imId) => [`rgb/${String(imId).padStart(6, '0')}.jpg`, Buffer.from(photo, 'latin1')])),
+    ...Object.fromEntries(
+      Array.from({ length: frames }, (_, imId) => [
+        `rgb/${String(imId).padStart(6, '0')}.jpg`,
+        Buffer.from(photo, 'latin1'),
+      ]),
+    ),
   });
   return join(root, 'val/000003');
 }
@@ -30,7 +35,11 @@ it.each([
   [['no/such'], 1, /there is no such file or folder/],
 ])('%j ends with status %i', async (args, status, message) => {
   const ended = await posepin(...args);
-  expect([ended.status, ended.stderr, ended.stdout !== '']).toEqual([status, expect.stringMatching(message), status === 0]);
+  expect([ended.status, ended.stderr, ended.stdout !== '']).toEqual([
+    status,
+    expect.stringMatching(message),
+    status === 0,
+  ]);
 });
 
 it('gives the same files on one thread and on several', async () => {
@@ -46,7 +55,7 @@ it('lists a scene’s history and goes back', async () => {
   const { dataset, edit } = await openScene(root);
   await edit(0, { labels: [labelAt(1)] });
   await dataset.close();
-  expect((await posepin('history', root)).stdout).toMatch(/^ +1 .* Edit frame 0 \(1 frame\)\n$/);
+  expect((await posepin('history', root)).stdout).toMatch(/^ +1 .* Edit frame 0 \(frame 0\)\n$/);
   await posepin('history', root, '--restore', 1);
   expect(readJson(root, SCENE, 'scene_gt.json')[0]).toEqual([entryAt(500)]);
 });
@@ -59,15 +68,26 @@ it('keeps a dataset’s names from steering the terminal', async () => {
 it.each([
   ['There is no display', { DISPLAY: '', WAYLAND_DISPLAY: '' }],
   ['runtime is not installed', { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: scratch(), PATH: '' }],
-  ['Electron could not start', { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: put(scratch(), { electron: '#!/bin/sh\nexit 1' }), PATH: '' }],
-])('says "%s", serves the demo, and has every edit in its file after Ctrl+C', { skip: process.platform !== 'linux' }, async (reason, env) => {
-  if (reason.includes('start')) chmodSync(join(env.ELECTRON_OVERRIDE_DIST_PATH, 'electron'), 0o755);
-  const server = await served([], { env });
-  const { root, first } = (await server.call('session')).dataset;
-  const [before] = await server.call('frames', { ...first, imIds: [2] });
-  await server.call('commit', { ...first, title: 'Add', changes: [{ before, after: { ...before, labels: [labelAt(9)] } }] });
-  server.child.kill('SIGINT');
-  expect(await server.ended).toMatchObject({ status: 0, stderr: expect.stringContaining(reason) });
-  expect(root).not.toBe(DEMO);
-  expect(readJson(root, first.scene, 'scene_gt.json')[2]).toHaveLength(1);
-});
+  [
+    'Electron could not start',
+    { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: put(scratch(), { electron: '#!/bin/sh\nexit 1' }), PATH: '' },
+  ],
+])(
+  'says "%s", serves the demo, and has every edit in its file after Ctrl+C',
+  { skip: process.platform !== 'linux' },
+  async (reason, env) => {
+    if (reason.includes('start')) chmodSync(join(env.ELECTRON_OVERRIDE_DIST_PATH, 'electron'), 0o755);
+    const server = await served([], { env });
+    const { root, first } = (await server.call('session')).dataset;
+    const [before] = await server.call('frames', { ...first, imIds: [2] });
+    await server.call('commit', {
+      ...first,
+      title: 'Add',
+      changes: [{ before, after: { ...before, labels: [labelAt(9)] } }],
+    });
+    server.child.kill('SIGINT');
+    expect(await server.ended).toMatchObject({ status: 0, stderr: expect.stringContaining(reason) });
+    expect(root).not.toBe(DEMO);
+    expect(readJson(root, first.scene, 'scene_gt.json')[2]).toHaveLength(1);
+  },
+);
