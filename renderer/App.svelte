@@ -30,7 +30,7 @@
   <TopBar />
   <SaveProblem />
   {#if editor.dataset}
-    <Workspace />
+    {#key editor.dataset.root}<Workspace />{/key}
   {:else if session.started}
     <StartScreen />
   {/if}

@@ -3,4 +3,4 @@ export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decod
 
 /** `counted(1, 'label')` is "1 label"; `counted(1200, 'label')` is "1,200 labels". */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>
-  `${count.toLocaleString('en-US')} ${count === 1 ? noun : plural}`;
+  `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${count === 1 ? noun : plural}`;

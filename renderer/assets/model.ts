@@ -1,6 +1,7 @@
 import { BufferAttribute, BufferGeometry, DoubleSide, Ray, Texture, Vector3 } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
 import { toCreasedNormals } from 'three/addons/utils/BufferGeometryUtils.js';
+import { boundsOf } from '#shared/geometry/bounds';
 import { invert, type Pose } from '#shared/geometry/pose';
 import { toRadians } from '#shared/geometry/scalar';
 import type { Vec3 } from '#shared/geometry/vector';
@@ -55,8 +56,9 @@ export class Model {
     ]);
     const treeGeometry = bareGeometry({ ...shape, indices: tree.index as Uint32Array });
     const texture = picture && Object.assign(new Texture(picture), { needsUpdate: true });
+    // Published models_info.json files do not always describe their meshes.
     return new Model(
-      part,
+      { ...part, bounds: boundsOf(mesh.positions) },
       mesh,
       edges,
       landmarks,

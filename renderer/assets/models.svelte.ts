@@ -34,25 +34,25 @@ export function modelProblem(objId: number): string | undefined {
   return typeof model === 'string' ? model : undefined;
 }
 
-/** Shows this in place of the part's mesh, as after its file has changed. */
-export function replaceModel(model: Model): void {
-  const { objId } = model.part;
+export function forgetModel(objId: number): void {
   loading.get(objId)?.then(
-    (old) => old.dispose(),
+    (model) => model.dispose(),
     () => {},
   );
-  loading.set(objId, Promise.resolve(model));
-  loaded.set(objId, model);
+  loading.delete(objId);
+  loaded.delete(objId);
 }
 
 export function forgetModels(): void {
-  for (const model of loading.values())
-    model.then(
-      (ready) => ready.dispose(),
-      () => {},
-    );
-  loading.clear();
-  loaded.clear();
+  for (const objId of loading.keys()) forgetModel(objId);
+}
+
+/** Shows this in place of the part's mesh, as after its file has changed. */
+export function replaceModel(model: Model): void {
+  const { objId } = model.part;
+  forgetModel(objId);
+  loading.set(objId, Promise.resolve(model));
+  loaded.set(objId, model);
 }
 
 export const modelsLoaded = (): Promise<unknown> => Promise.allSettled(loading.values());

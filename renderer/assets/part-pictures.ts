@@ -1,6 +1,5 @@
 import type { Part } from '#shared/mesh/mesh';
 import { urls } from '#shared/service/api';
-import { Orbit } from '../mesh/orbit.svelte';
 import { absolute, meshWorker } from '../workers/workers';
 import { modelsLoaded } from './models.svelte';
 
@@ -11,8 +10,7 @@ let last: Promise<unknown> = Promise.resolve();
 
 async function drawn(part: Part): Promise<ImageData> {
   await modelsLoaded();
-  const orbit = new Orbit(PICTURE_SIZE);
-  return meshWorker(1).picture(absolute(urls.mesh(part.objId)), orbit.poseOf(part.bounds), orbit.camera, PICTURE_SIZE);
+  return meshWorker(1).picture(absolute(urls.mesh(part.objId)), PICTURE_SIZE);
 }
 
 /** One at a time, after the meshes in use. A mesh that does not read has none; the mesh view says why. */

@@ -1,9 +1,11 @@
 import type { Label } from '#shared/labels/label';
+import { editor } from '../state/editor.svelte';
 
 /** After Okabe and Ito's colours for colour-blind readers, lightened to stand out on photos. */
-const PART_COLOURS = ['#f5ea4e', '#4cc9ff', '#2fe0a8', '#ffab2e', '#f08fc8', '#b3a6ff', '#ff7a45', '#e8edf5'];
+const PART_COLOURS = ['#f5ea4e', '#2fe0a8', '#4cc9ff', '#f08fc8', '#ffab2e', '#b3a6ff', '#ff7a45', '#a4e34a'];
 
-export const partColour = (objId: number): string => PART_COLOURS[objId % PART_COLOURS.length];
+export const partColour = (objId: number): string =>
+  PART_COLOURS[(editor.rankOf(objId) ?? objId) % PART_COLOURS.length];
 
 /** What is not a label yet is white, whatever its part. */
 export const labelColour = (label: Label): string => (label.standing === 'label' ? partColour(label.objId) : '#ffffff');

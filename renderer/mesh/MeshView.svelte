@@ -102,7 +102,7 @@
     </Surface>
     <div class="caption">
       <h2 class="clip">{partName(part)}</h2>
-      <p class="muted small number">{sizeText(part)}</p>
+      <p class="muted small number">{sizeText(model?.part ?? part)}</p>
     </div>
     <div class="tools floating">
       {#each ['sliding-pins', 'match-photo'] as id (id)}<ActionButton action={actionById(id)} />{/each}

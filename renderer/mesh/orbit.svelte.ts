@@ -1,15 +1,13 @@
-import { pinhole, type Camera } from '#shared/camera/camera';
+import type { Camera } from '#shared/camera/camera';
 import { centreOf, type Bounds } from '#shared/geometry/bounds';
-import { apply, multiply, transpose, type Mat3 } from '#shared/geometry/matrix';
+import { multiply, transpose, type Mat3 } from '#shared/geometry/matrix';
 import { transform, type Pose } from '#shared/geometry/pose';
 import { fromAxisAngle, fromRotationVector, nearestRotation } from '#shared/geometry/rotation';
-import { toRadians } from '#shared/geometry/scalar';
-import { AXES, cross, norm, subtract, type Vec2, type Vec3 } from '#shared/geometry/vector';
+import { AXES, cross, norm, type Vec2, type Vec3 } from '#shared/geometry/vector';
 import { stepping, type Gesture, type Pointer } from '../draw/gesture';
 import { Viewport } from '../draw/viewport.svelte';
+import { FIRST_ROTATION, showcaseCamera, showcasePose } from './showcase';
 
-/** In diagonals of the model's box: about as far as a camera stands from a part. */
-const DISTANCE = 4;
 const RADIANS_PER_PIXEL = 0.008;
 
 /** The rotation that takes the camera's axis onto a ray. A part off the axis looks turned by its inverse. */
@@ -22,21 +20,18 @@ export function towardsRay(ray: Vec3): Mat3 {
 export class Orbit {
   viewport = $state.raw(new Viewport());
   readonly camera: Camera;
-  /** Model to view. It starts from above and in front, with the model's z upwards. */
-  rotation = $state.raw(multiply(fromAxisAngle(AXES[0], toRadians(130)), fromAxisAngle(AXES[2], toRadians(-30))));
+  /** Model to view. */
+  rotation = $state.raw(FIRST_ROTATION);
 
   /** The model just fits a square picture of `size` pixels. */
   constructor(size = 1000) {
-    this.camera = pinhole(size * DISTANCE, size * DISTANCE, (size - 1) / 2, (size - 1) / 2);
+    this.camera = showcaseCamera(size);
     this.viewport.show({ width: size, height: size });
   }
 
   /** Model to this view's camera. */
   poseOf(bounds: Bounds): Pose {
-    return {
-      R: this.rotation,
-      t: subtract([0, 0, DISTANCE * norm(bounds.size)], apply(this.rotation, centreOf(bounds))),
-    };
+    return showcasePose(bounds, this.rotation);
   }
 
   /** Shows the model as it looks in a photo. */

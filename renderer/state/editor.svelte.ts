@@ -26,14 +26,19 @@ class Editor {
   readonly frame: Frame | undefined = $derived(this.preview ?? this.stored);
   readonly label: Label | undefined = $derived(this.frame?.labels[this.#selected ?? -1]);
   readonly selected: number | undefined = $derived(this.label && this.#selected);
-  readonly #parts = $derived(new Map(this.dataset?.parts.map((part) => [part.objId, part])));
+  readonly #ranks = $derived(new Map(this.dataset?.parts.map((part, rank) => [part.objId, rank])));
   /** The part in the mesh view: the selected label's, or the one that the next pin makes an instance of. */
   readonly part: Part | undefined = $derived(
     this.label ? this.partOf(this.label.objId) : (this.partOf(this.#partId ?? -1) ?? this.dataset?.parts[0]),
   );
 
   partOf(objId: number): Part | undefined {
-    return this.#parts.get(objId);
+    return this.dataset?.parts[this.rankOf(objId) ?? -1];
+  }
+
+  /** The part's position in the dataset's list. */
+  rankOf(objId: number): number | undefined {
+    return this.#ranks.get(objId);
   }
 
   nameOf(objId: number): string {

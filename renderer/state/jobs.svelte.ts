@@ -5,17 +5,19 @@ import { call, jobEvents } from '../service/client';
 import { notify } from './notices.svelte';
 import { saves } from './saves.svelte';
 import { refreshScenes } from './session.svelte';
-import { undoStack } from './undo.svelte';
+import { undoStack, type UndoStep } from './undo.svelte';
 
 /** Makes steps of the scenes' histories one undo step, and shows their effect. */
-export async function adoptSteps(title: string, first: readonly StepRef[]): Promise<void> {
+export async function adoptSteps(title: string, first: readonly StepRef[], extending?: UndoStep): Promise<void> {
   let steps = first;
   const revert = async () => {
     await saves.flush();
     steps = await call('revert', { steps });
     await refreshScenes();
   };
-  if (steps.length > 0) undoStack.push({ title, undo: revert, redo: revert });
+  const step = { title, undo: revert, redo: revert };
+  if (steps.length > 0 && extending) undoStack.extend(extending, step);
+  else if (steps.length > 0) undoStack.push(step);
   await refreshScenes();
 }
 
@@ -37,6 +39,7 @@ export class JobRun {
     title: string,
     contract: JobContract<Input, Result>,
     input: z.input<Input>,
+    extending?: UndoStep,
   ): Promise<Result | undefined> {
     this.cancel();
     const controller = (this.#controller = new AbortController());
@@ -49,7 +52,7 @@ export class JobRun {
         if (event.event === 'progress') update({ progress: event });
         else if (event.event === 'note') update({ notes: [...this.notes, event.message] });
         else {
-          await adoptSteps(title, event.steps);
+          if (event.steps.length > 0) await adoptSteps(title, event.steps, extending);
           if (event.event === 'failed') throw new Error(event.message);
           return controller === this.#controller ? event.result : undefined;
         }

@@ -1,12 +1,13 @@
 import { messageOf } from '#shared/errors';
 import type { DatasetSummary } from '#shared/service/api';
-import { forgetModels } from '../assets/models.svelte';
+import { forgetModel, forgetModels } from '../assets/models.svelte';
 import { forgetPhotos } from '../assets/photos';
 import { call } from '../service/client';
 import { editor } from './editor.svelte';
 import { forgetScenes, goTo, goToFrame, openDocuments } from './navigation';
 import { notify, report } from './notices.svelte';
 import { saves } from './saves.svelte';
+import { view } from './settings.svelte';
 import { undoStack } from './undo.svelte';
 
 const WATCH_MS = 1000;
@@ -24,6 +25,8 @@ async function show(dataset: DatasetSummary | undefined): Promise<void> {
   forgetModels();
   undoStack.clear();
   editor.dataset = dataset;
+  editor.choosePart(dataset?.parts[0]?.objId ?? -1);
+  Object.assign(view, { tab: 'labels', pane: 'mesh' });
   session.problem = undefined;
   for (const warning of dataset?.warnings ?? []) notify(warning, 'warn');
   if (dataset?.first) await goTo(dataset.first).catch((error) => (editor.problem = messageOf(error)));
@@ -39,8 +42,23 @@ export const openDataset = (path: string): Promise<void> => switchTo(() => call(
 export const openDemo = (): Promise<void> => switchTo(() => call('openDemo', {}));
 export const closeDataset = (): Promise<void> => switchTo(async () => (await call('close', {})) ?? undefined);
 
-/** Fetches the scenes that changed on disk. */
+/** Unchanged parts keep their identity, and with it their loaded meshes. */
+async function refreshParts(): Promise<void> {
+  const { dataset } = editor;
+  const fresh = dataset && (await call('reload', {}));
+  if (!fresh || dataset !== editor.dataset || JSON.stringify(fresh.parts) === JSON.stringify(dataset.parts)) return;
+  const parts = fresh.parts.map((part) => {
+    const known = editor.partOf(part.objId);
+    if (known && JSON.stringify(known) === JSON.stringify(part)) return known;
+    forgetModel(part.objId);
+    return part;
+  });
+  editor.dataset = { ...dataset, parts };
+}
+
+/** Fetches the scenes that changed on disk, and the parts that a step of their history changed with them. */
 export async function refreshScenes(): Promise<void> {
+  await refreshParts();
   await Promise.all((await openDocuments()).map(catchUp));
 }
 

@@ -1,15 +1,15 @@
 import { expose, transfer } from 'comlink';
 import { BufferAttribute, BufferGeometry } from 'three';
 import { MeshBVH } from 'three-mesh-bvh';
-import type { Camera } from '#shared/camera/camera';
 import { readPly } from '#shared/formats/ply/read';
+import { boundsOf } from '#shared/geometry/bounds';
 import { apply } from '#shared/geometry/matrix';
-import type { Pose } from '#shared/geometry/pose';
 import { wholeImage } from '#shared/image/window';
 import { facePlanes, findEdges } from '#shared/mesh/edges';
 import { findLandmarks } from '#shared/mesh/landmarks';
 import type { Mesh } from '#shared/mesh/mesh';
 import { Rasteriser } from '#shared/mesh/raster';
+import { showcaseCamera, showcasePose } from '../mesh/showcase';
 import { request } from '../service/client';
 
 const fetchMesh = async (url: string) => readPly(new Uint8Array(await (await request(url)).arrayBuffer()));
@@ -21,8 +21,9 @@ const api = {
   },
 
   /** A small shaded picture, made without the GPU and without keeping the mesh. */
-  async picture(url: string, pose: Pose, camera: Camera, size: number): Promise<ImageData> {
+  async picture(url: string, size: number): Promise<ImageData> {
     const mesh = await fetchMesh(url);
+    const [pose, camera] = [showcasePose(boundsOf(mesh.positions)), showcaseCamera(size)];
     const planes = facePlanes(mesh);
     const picture = new ImageData(size, size);
     const { x, y, width, height, triangles } = new Rasteriser().draw(mesh, pose, camera, wholeImage(picture), {

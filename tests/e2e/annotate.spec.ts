@@ -1,11 +1,19 @@
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { projectModel } from '#shared/camera/camera';
+import { readPly } from '#shared/formats/ply/read';
+import { invert } from '#shared/geometry/pose';
+import { angleBetween } from '#shared/geometry/rotation';
+import { minBy } from '#shared/geometry/scalar';
+import { dot, normalise } from '#shared/geometry/vector';
 import { reprojectionError } from '#shared/labels/label';
+import { findEdges } from '#shared/mesh/edges';
+import { findLandmarks } from '#shared/mesh/landmarks';
 import { copyOf, dataPath, DEMO, hasData, NO_DATA } from '../support/data';
+import { openScene, put } from '../support/datasets';
 import { expect, test } from './support/fixtures';
 import { overlayMiss } from './support/overlay';
-import { cameraOf, demoTruth, errorMm, partOf, poseOf, readJson } from './support/parts';
+import { cameraOf, demoTruth, errorMm, partOf, pinPoints, poseOf, readJson } from './support/parts';
 
 /** Labels a part, and checks the overlay, the file, and what a second start shows. */
 async function labelAndRestart(open, { dataset, scene, imId, objId, truth, mostMm }) {
@@ -120,4 +128,60 @@ test('a wrong pin is named, earlier pins are offered again, and undo restores th
   await expect.poll(() => labels()[0]).toEqual(before);
   await window.press('ControlOrMeta+Shift+z');
   await expect.poll(() => labels()[0][2].reproj_error_px).toBeGreaterThan(10);
+});
+
+test('a distant flat part offers both of its poses, and the choice sticks', async ({ openWindow }) => {
+  const dataset = copyOf(DEMO);
+  const folder = join(dataset, 'val/000001');
+  const { R, t } = demoTruth(4);
+  const far = { R, t: t.map((value) => 5 * value) };
+  const keypoints = [
+    [-55, -32],
+    [55, -32],
+    [55, 32],
+    [-55, 32],
+  ].map(([x, y], i) => {
+    const [u, v] = projectModel(cameraOf(folder, 0), far, [x, y, 1.5]);
+    return { model: [x, y, 1.5], image: [u + (i % 2 ? 0.4 : -0.4), v] };
+  });
+  put(folder, {
+    'scene_gt.json': { 0: [{ obj_id: 4, cam_R_m2c: R, cam_t_m2c: far.t, keypoints, pose_source: 'pins' }] },
+  });
+  const turn = () => angleBetween(readJson(folder, 'scene_gt.json')[0][0].cam_R_m2c, R);
+
+  const window = await (await openWindow(dataset)).ready();
+  await window.select(0);
+  const other = window.page.getByRole('button', { name: 'Switch to the other pose' });
+  await other.click();
+  await expect.poll(turn).toBeGreaterThan(0.5);
+  await other.click();
+  await expect.poll(turn).toBeLessThan(0.1);
+});
+
+test('the cursor finds corners and hole centres, a loupe follows it, and the overlay shows from the first pin', async ({
+  openWindow,
+}) => {
+  const dataset = copyOf(DEMO);
+  const [part, truth, camera] = [partOf(dataset, 2), demoTruth(2), cameraOf(join(dataset, 'val/000001'), 0)];
+  const window = await (await openWindow(dataset)).ready();
+  await window.choosePart(part.name, 2);
+  await window.turnMeshTo(truth);
+  const mesh = readPly(readFileSync(part.meshPath));
+  const { centre } = minBy(findLandmarks(mesh, findEdges(mesh)).rims, (rim) => -rim.centre[2]);
+  const [corner] = pinPoints(part.meshPath, [truth, await window.meshPose()], 1);
+  await window.clickMesh(centre);
+  await expect(window.page.getByTestId('snap-centre')).toBeVisible();
+  await window.clickMesh(corner.map((value) => value * 0.985));
+  await expect(window.page.getByTestId('snap-corner')).toBeVisible();
+  await window.clickPhoto(projectModel(camera, truth, corner));
+  await expect(window.page.getByTestId('loupe')).toBeVisible();
+  await window.saved();
+  await window.close();
+
+  const { scene } = await openScene(dataset);
+  const draft = scene.frame(0).labels.at(-1);
+  expect([draft.standing, draft.pins[0].model]).toEqual(['draft', corner]);
+  expect(reprojectionError(camera, draft.pose, draft.pins)).toBeLessThan(0.01);
+  const sight = (pose) => normalise(invert(pose).t);
+  expect(dot(sight(draft.pose), sight(truth))).toBeGreaterThan(0.97);
 });

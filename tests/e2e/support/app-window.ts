@@ -42,6 +42,7 @@ export class AppWindow {
 
   /** Runs an action from the command palette. */
   async command(title) {
+    await expect(this.page.getByRole('button', { name: 'Menu', exact: true })).toBeVisible();
     await this.press('ControlOrMeta+k');
     await this.page.getByRole('combobox', { name: 'Find a command' }).fill(title);
     await this.press('Enter');

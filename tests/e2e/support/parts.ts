@@ -12,8 +12,9 @@ import { findEdges } from '#shared/mesh/edges';
 import { findLandmarks } from '#shared/mesh/landmarks';
 import { depthAt, Rasteriser } from '#shared/mesh/raster';
 import { PROJECT } from '../../support/data';
+import { readJson } from '../../support/datasets';
 
-export const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
+export { readJson };
 export const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
 export const cameraOf = (scene, imId) => readIntrinsics(readJson(scene, 'scene_camera.json')[imId]);
 
