@@ -1,5 +1,5 @@
 /** `init` of 1,000 photos beside `cp -r`, and the image decoders beside a pure JavaScript one. */
-import { linkSync, mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { decode as decodeByPeer } from 'fast-png';
 import { decodeImage, readRawImage } from '#electron/images/read';
@@ -35,13 +35,12 @@ async function seconds(output, program, args) {
 async function initBesideCopy(size, report) {
   const photo = await photoOf(size);
   const folder = put(scratch(), {
-    'photo.jpg': photo,
     'part.stl': stlOf(boxMesh([50, 60, 70])),
     'camera.yaml': rosCalibration(size, pinhole(size.width, size.width, size.width / 2, size.height / 2)),
   });
   const [photos, out] = [join(folder, 'photos'), join(folder, 'out')];
   mkdirSync(photos);
-  for (let i = 0; i < PHOTOS; i++) linkSync(join(folder, 'photo.jpg'), join(photos, `IMG_${i}.jpg`));
+  for (let i = 0; i < PHOTOS; i++) writeFileSync(join(photos, `IMG_${i}.jpg`), photo);
   const sources = ['--images', photos, '--camera', join(folder, 'camera.yaml'), '--models', join(folder, 'part.stl')];
   const [copies, inits] = [[], []];
   for (let run = 0; run < RUNS; run++) {

@@ -3,7 +3,7 @@ import { basename, extname, join, resolve } from 'node:path';
 import { InputError, UsageError } from '#shared/errors';
 import { paddedId, sceneFileName } from '#shared/formats/bop/names';
 import type { SceneRef } from '#shared/labels/frame';
-import type { SceneEntry } from '#shared/service/api';
+import type { DatasetSummary } from '#shared/service/api';
 import type { InitOptions } from '#shared/service/jobs/init';
 import { originalNames } from '../../dataset/originals';
 import type { Dataset, SceneStore } from '../../dataset/types';
@@ -42,12 +42,12 @@ async function openIfThere(root: string, context: JobContext): Promise<Dataset |
 }
 
 /** A rig's further camera joins the split's last scene, if that lacks it. */
-async function chooseScene(root: string, scenes: readonly SceneEntry[], { split, scene, cam }: InitOptions) {
-  const names = (await ifPresent(readdir(confine(root, split)))) ?? [];
+async function chooseScene(summary: DatasetSummary | undefined, { split, scene, cam }: InitOptions) {
+  const names = (summary && (await ifPresent(readdir(confine(summary.root, split))))) ?? [];
   const taken = names.filter((name) => /^\d+$/.test(name));
   const last = taken.reduce((most, name) => Math.max(most, Number(name)), 0);
   const folderOf = (id: number) => `${split}/${taken.find((name) => Number(name) === id) ?? paddedId(id)}`;
-  const camsOf = (id: number) => scenes.find((entry) => entry.scene === folderOf(id))?.cams ?? [];
+  const camsOf = (id: number) => summary?.scenes.find((entry) => entry.scene === folderOf(id))?.cams ?? [];
   const joinsLast = cam && camsOf(last).length > 0 && !camsOf(last).some((other) => other === '' || other === cam);
   const id = scene ?? (joinsLast ? last : last + 1);
   return { scene: folderOf(id), cams: camsOf(id) };
@@ -59,10 +59,10 @@ async function originalsOf(store: SceneStore): Promise<Map<number, string>> {
 }
 
 export async function findDestination(options: InitOptions, context: JobContext): Promise<Destination> {
-  const root = resolve(options.dataset);
+  const root = resolve(options.dataset ?? '');
   const cam = options.cam ?? '';
-  const dataset = await openIfThere(root, context);
-  const { scene, cams } = await chooseScene(root, dataset?.summary.scenes ?? [], options);
+  const dataset = options.dataset ? await openIfThere(root, context) : undefined;
+  const { scene, cams } = await chooseScene(dataset?.summary, options);
   const nominal = dataset?.summary.cameras.find(({ name }) => name === sceneFileName('camera', cam, '.json'));
   const fresh: Destination = {
     root,

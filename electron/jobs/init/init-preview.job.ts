@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { readdir, stat } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -8,11 +9,12 @@ import { typicalDepth } from '#shared/intake/depth-scale';
 import { inNaturalOrder, namesDepth, someOf } from '#shared/intake/names';
 import { isMeshFile } from '#shared/mesh/units';
 import { initPreviewJob, type CalibrationPreview, type ImageSet, type VideoPreview } from '#shared/service/jobs/init';
+import { isInside } from '../../files/confine';
 import { explained } from '../../files/errors';
 import { parseFile } from '../../files/read';
 import { toDepth, type ImageHeader } from '../../images/raw';
 import { decodeImage, readRawImage, readWholeHeader } from '../../images/read';
-import { thumbnailUrl } from '../../images/thumbnail';
+import { meshThumbnailUrl, thumbnailUrl } from './thumbnails';
 import { isVideoName, probeVideo } from '../../images/video';
 import { previewOf, readMeshFile } from '../../parts/read';
 import { implement } from '../job';
@@ -58,7 +60,7 @@ function groupImages(images: readonly Image[]): { isDepth: boolean; members: Ima
       .get(key)
       ?.members.push(image);
   }
-  return [...groups.values()];
+  return [...groups.values()].sort((a, b) => b.members.length - a.members.length);
 }
 
 async function previewImages({ isDepth, members }: { isDepth: boolean; members: Image[] }): Promise<ImageSet> {
@@ -73,8 +75,9 @@ async function previewImages({ isDepth, members }: { isDepth: boolean; members: 
     thumbnails.push(thumbnailUrl(image, orientation));
     if (isDepth) typicalValue = typicalDepth(toDepth(image, 1));
   }
+  const tagged = members.some(({ orientation }) => orientation !== 1);
   const paths = members.map(({ path }) => path);
-  return { folder: dirname(first.path), paths, size: turnedSize(first, 1), isDepth, thumbnails, typicalValue };
+  return { folder: dirname(first.path), paths, size: turnedSize(first, 1), isDepth, tagged, thumbnails, typicalValue };
 }
 
 async function previewCalibration(path: string): Promise<CalibrationPreview> {
@@ -127,13 +130,16 @@ export default implement(initPreviewJob, async ({ paths }, { signal, progress })
     else found.push(path);
   }
   const files = inNaturalOrder([...new Set(found)]);
-  const textures = new Set<string>();
+  // A mesh's texture is no photo. It is known by its folder and its length.
+  const textures: { folder: string; length: number }[] = [];
+  const isTexture = (path: string) =>
+    textures.some(({ folder, length }) => isInside(folder, path) && statSync(path).size === length);
   const models = await each(files.filter(isMeshFile), 'Reading meshes', async (path) => {
     const file = await readMeshFile(path);
-    if (file.mesh.textureFile) textures.add(join(dirname(path), file.mesh.textureFile));
-    return previewOf(file);
+    if (file.texture) textures.push({ folder: dirname(path), length: file.texture.bytes.length });
+    return { ...previewOf(file), thumbnail: meshThumbnailUrl(file.mesh) };
   });
-  const imageFiles = files.filter((path) => isImageName(path) && !textures.has(path));
+  const imageFiles = files.filter((path) => isImageName(path) && !isTexture(path));
   const images = await each(imageFiles, 'Checking images', (path) => ({ ...readWholeHeader(path), path }));
   const imageSets = await each(groupImages(images), 'Reading images', previewImages);
   const videos = await each(files.filter(isVideoName), 'Reading videos', (path) => previewVideo(path, signal));

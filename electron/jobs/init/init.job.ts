@@ -7,6 +7,7 @@ import { publish } from './publish';
 
 function checkOptions({ images, video, every, depth, models, camera, guessFocal, ...rest }: InitOptions): void {
   const rules: [unknown, string][] = [
+    [!rest.dataset && !rest.dryRun, 'Say where the dataset goes.'],
     [images.length + models.length === 0 && !video, 'There is nothing to add: give --images, --video or --models.'],
     [images.length > 0 && video, 'Give --images or --video, not both.'],
     [every > 1 && !video, '--every needs --video.'],

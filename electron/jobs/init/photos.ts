@@ -92,7 +92,8 @@ async function copyAll(
       while (next < copies.length) {
         signal.throwIfAborted();
         const { from, to } = copies[next++];
-        await copyFile(from, to, constants.COPYFILE_FICLONE);
+        // Without EXCL, Node truncates each new file, and ext4 then writes it out at once.
+        await copyFile(from, to, constants.COPYFILE_EXCL | constants.COPYFILE_FICLONE);
         progress({ done: ++done, total: copies.length, text: 'Copying images' });
       }
     } finally {

@@ -9,8 +9,8 @@ import { defineJob, sourcePath, targetPath } from '../job';
 const folderWord = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/, 'use only letters, digits, - and _');
 
 const initInput = z.object({
-  /** A new or empty folder, or a dataset to add to. */
-  dataset: targetPath,
+  /** A new or empty folder, or a dataset to add to. A dry run needs none. */
+  dataset: targetPath.optional(),
   split: folderWord
     .refine((split) => !/^(models|rgb|gray)(_|$)/i.test(split), 'BOP has another use for this name')
     .default('train'),
@@ -72,6 +72,8 @@ export interface ImageSet {
   readonly paths: readonly string[];
   readonly size: ImageSize;
   readonly isDepth: boolean;
+  /** Some carry an EXIF rotation. */
+  readonly tagged: boolean;
   /** Data URLs of a few of them. */
   readonly thumbnails: readonly string[];
   /** For depth: the middle of the first image's readings, in the file's own numbers. */
@@ -98,10 +100,12 @@ export interface VideoPreview {
   readonly thumbnail: string;
 }
 
+export type ModelPreview = MeshPreview & { readonly thumbnail: string };
+
 export interface SortedFiles {
   readonly imageSets: readonly ImageSet[];
   readonly videos: readonly VideoPreview[];
-  readonly models: readonly MeshPreview[];
+  readonly models: readonly ModelPreview[];
   readonly calibrations: readonly CalibrationPreview[];
   /** Why files were left out; each names its file. */
   readonly problems: readonly string[];

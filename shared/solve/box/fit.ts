@@ -2,10 +2,10 @@ import type { Camera } from '../../camera/camera';
 import { AXIS_MAPS } from '../../geometry/axes';
 import { invertSymmetric } from '../../geometry/linear';
 import { determinant, multiply } from '../../geometry/matrix';
-import { invert, transform, type Pose } from '../../geometry/pose';
+import type { Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
 import { minBy } from '../../geometry/scalar';
-import { AXES, distance, ORIGIN, scale, type Vec3 } from '../../geometry/vector';
+import { AXES, norm, ORIGIN, scale, type Vec3 } from '../../geometry/vector';
 import type { DepthImage } from '../../image/image';
 import type { Pin, Uncertainty } from '../../labels/label';
 import { mapPins } from '../../labels/map-pins';
@@ -84,7 +84,7 @@ function bestFrom(cues: readonly Cue[], start: Pose): Optimum | undefined {
 
 /** With every view at once, if their cameras stand far enough apart to give the scale. */
 function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number): Optimum | undefined {
-  const away = distance(single.pose.t, ORIGIN);
+  const away = norm(single.pose.t);
   const fits = [0.5, 1, 2, 5, 15].flatMap((baselines) =>
     descend(cues, ...enlarged(single, (baselines * baselineMm) / away)),
   );
@@ -94,7 +94,7 @@ function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number)
 
 /**
  * Rotation, translation and the three sides of a centred box, from pins on it. One image gives all but the scale, which
- * comes from the known side, else from other views, else from depth. Undefined if no pose has the pins in front.
+ * comes from the known side, else from depth, else from other views. Undefined if no pose has the pins in front.
  */
 export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide }: BoxProblem): BoxFit | undefined {
   const own = boxPinCue(camera, pins);
@@ -105,24 +105,25 @@ export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide
   if (!single) return undefined;
 
   const linked = others.flatMap((view) => (view.fromHere ? { ...view, fromHere: view.fromHere } : []));
-  const baselineMm = Math.max(
-    0,
-    ...linked.map(({ fromHere }) => distance(transform(invert(fromHere), ORIGIN), ORIGIN)),
-  );
+  const baselineMm = Math.max(0, ...linked.map(({ fromHere }) => norm(fromHere.t)));
   const together = [
     own,
     ...linked.map((view) => seenFrom(view.fromHere, boxPinCue(view.camera, view.pins))),
     ...others.filter(({ fromHere }) => !fromHere).flatMap(shapeOf),
   ];
-  const joint = knownSide === undefined && baselineMm > 0 ? triangulated(together, single, baselineMm) : undefined;
-  const fit = joint ?? single;
   const measurements = pins.reduce((sum, { track }) => sum + (track ? 1 : 2), 0);
   // Eight measurements can have several exact answers, unless another view rules them out.
   const enough = measurements > (others.length > 0 ? 7 : 8);
-  const determined = enough && AXES.every((axis) => spreadOf(fit, axis) < LOOSEST_SIDE);
+  const isFirm = (fit: Optimum) => enough && AXES.every((axis) => spreadOf(fit, axis) < LOOSEST_SIDE);
 
-  const measured = determined && depth && !joint && knownSide === undefined;
-  const factor = measured ? scaleFromDepth(camera, fit.pose, stretched(size, fit.extras), depth) : undefined;
+  const open = knownSide === undefined;
+  const factor =
+    open && depth && isFirm(single)
+      ? scaleFromDepth(camera, single.pose, stretched(size, single.extras), depth)
+      : undefined;
+  const joint = open && !factor && baselineMm > 0 ? triangulated(together, single, baselineMm) : undefined;
+  const fit = joint ?? single;
+  const determined = isFirm(fit);
   const [placed, growth] = enlarged(fit, factor ?? 1);
   if (knownSide !== undefined) growth[knownSide] = 0;
   const fittedSize = stretched(size, fit.extras);

@@ -1,0 +1,55 @@
+<script lang="ts">
+  import { Camera } from '@lucide/svelte';
+  import { pixelsText } from '#shared/image/size';
+  import Block from './Block.svelte';
+  import type { Intake } from './intake.svelte';
+
+  interface Props {
+    intake: Intake;
+    /** The open dataset has intrinsics that would serve. */
+    hasEarlier: boolean;
+  }
+
+  const { intake, hasEarlier }: Props = $props();
+  const { calibration } = $derived(intake);
+  const focal = (pixels?: number) => (pixels ? `, f = ${pixels.toFixed(1)} px` : '');
+</script>
+
+<Block title="Camera" icon={Camera}>
+  {#if intake.source || intake.cameras.length > 0}
+    <div class="columns">
+      <select aria-label="Calibration" data-open={!intake.camera} bind:value={intake.camera}>
+        <option value={undefined} disabled>Which camera took the photos?</option>
+        {#each intake.cameras as offer (offer)}<option value={offer}>{offer.title}</option>{/each}
+        {#if hasEarlier}<option value="earlier">The dataset’s calibration</option>{/if}
+        <option value="guess">No calibration: guess the focal length</option>
+      </select>
+      {#if intake.asksRaw}
+        <select aria-label="Raw or rectified" data-open={!intake.imagesAre} bind:value={intake.imagesAre}>
+          <option value={undefined} disabled>Are the photos raw or rectified?</option>
+          <option value="raw">Raw (image_raw){focal(calibration?.rawFocal)}</option>
+          <option value="rectified">Rectified (image_rect){focal(calibration?.rectifiedFocal)}</option>
+        </select>
+      {/if}
+    </div>
+    {#if calibration}
+      <p class="muted small">
+        {calibration.kind}{calibration.size && `, ${pixelsText(calibration.size)}`}{intake.asksRaw
+          ? '. It has intrinsics for both, and the wrong ones still give a plausible pose. Straight edges bend in raw photos.'
+          : focal(calibration.rawFocal)}
+      </p>
+      {#if intake.photos?.tagged}
+        <label class="row">
+          <span class="grow muted small">Some photos carry a rotation tag. The calibration was made from</span>
+          <select bind:value={intake.calibratedOn}>
+            <option value={undefined}>whichever its size fits</option>
+            <option value="stored">the pixels as stored</option>
+            <option value="upright">upright photos</option>
+          </select>
+        </label>
+      {/if}
+    {/if}
+  {:else}
+    <p class="muted">None yet: a file from OpenCV, ROS, Kalibr, COLMAP, RealSense and others.</p>
+  {/if}
+</Block>

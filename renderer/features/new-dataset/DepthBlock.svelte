@@ -1,0 +1,66 @@
+<script lang="ts">
+  import { Layers } from '@lucide/svelte';
+  import { pixelsText } from '#shared/image/size';
+  import { distanceText } from '#shared/intake/depth-scale';
+  import { MODEL_UNITS } from '#shared/mesh/units';
+  import { counted } from '#shared/text';
+  import { baseName } from '../../service/files';
+  import Field from '../../ui/Field.svelte';
+  import PathField from '../../ui/PathField.svelte';
+  import Block from './Block.svelte';
+  import type { Intake } from './intake.svelte';
+
+  interface Props {
+    intake: Intake;
+  }
+
+  const { intake }: Props = $props();
+  const { depth, depthScale } = $derived(intake);
+  const sets = $derived(intake.imageSets.filter(({ isDepth }) => isDepth));
+  const meaning = $derived(
+    depth?.typicalValue && depthScale
+      ? `The scene is about ${distanceText(depth.typicalValue * depthScale)} away.`
+      : '1000 if the values are metres.',
+  );
+</script>
+
+{#if intake.photos && sets.length > 0}
+  <Block title="Depth" icon={Layers}>
+    <div class="columns">
+      <Field label="Images" help={depth && `${counted(depth.paths.length, 'image')}, ${pixelsText(depth.size)}`}>
+        <select bind:value={() => depth, (set) => intake.chooseDepth(set)}>
+          {#each sets as set (set)}<option value={set}>{baseName(set.folder)}</option>{/each}
+          <option value={undefined}>No depth</option>
+        </select>
+      </Field>
+      {#if depth}
+        <Field label="Millimetres in a step" help={meaning}>
+          <input type="number" min="0" step="any" bind:value={intake.depthScale} />
+        </Field>
+        <Field label="Seen from">
+          <select data-open={intake.separateSensor === undefined} bind:value={intake.separateSensor}>
+            <option value={undefined} disabled>Which view?</option>
+            <option value={false}>The photos’ camera</option>
+            <option value={true}>A separate sensor</option>
+          </select>
+        </Field>
+      {/if}
+    </div>
+    {#if depth && intake.separateSensor}
+      <div class="columns">
+        <Field label="The sensor’s calibration">
+          <select data-open={!intake.sensor} bind:value={intake.sensor}>
+            <option value={undefined} disabled>Drop it, then choose</option>
+            {#each intake.cameras as offer (offer)}<option value={offer}>{offer.title}</option>{/each}
+          </select>
+        </Field>
+        <PathField label="Sensor-to-camera matrix" bind:path={intake.transform} />
+        <Field label="Its unit">
+          <select data-open={!!intake.transform && !intake.transformUnit} bind:value={intake.transformUnit}>
+            {#each MODEL_UNITS as unit (unit)}<option value={unit}>{unit}</option>{/each}
+          </select>
+        </Field>
+      </div>
+    {/if}
+  </Block>
+{/if}

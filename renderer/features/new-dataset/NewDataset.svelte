@@ -1,0 +1,165 @@
+<script lang="ts">
+  import { FolderTree } from '@lucide/svelte';
+  import { onDestroy, onMount, untrack } from 'svelte';
+  import { sceneName } from '#shared/labels/frame';
+  import { initJob, initPreviewJob } from '#shared/service/jobs/init';
+  import { forgetPhotos } from '../../assets/photos';
+  import { pickTarget } from '../../service/files';
+  import { closeDialog } from '../../state/dialogs.svelte';
+  import { editor } from '../../state/editor.svelte';
+  import { JobRun } from '../../state/jobs.svelte';
+  import { goTo, sceneDocument } from '../../state/navigation';
+  import { notify, report } from '../../state/notices.svelte';
+  import { openDataset, reloadDataset } from '../../state/session.svelte';
+  import Callout from '../../ui/Callout.svelte';
+  import Field from '../../ui/Field.svelte';
+  import JobDialog from '../../ui/JobDialog.svelte';
+  import Block from './Block.svelte';
+  import CameraBlock from './CameraBlock.svelte';
+  import DepthBlock from './DepthBlock.svelte';
+  import DropArea from './DropArea.svelte';
+  import { Intake } from './intake.svelte';
+  import PartsBlock from './PartsBlock.svelte';
+  import PhotosBlock from './PhotosBlock.svelte';
+
+  interface Props {
+    /** To the open dataset. */
+    adding: boolean;
+    paths: readonly string[];
+  }
+
+  const CHECK_DELAY_MS = 200;
+  const MOST_PROBLEMS = 4;
+
+  const { adding, paths }: Props = $props();
+  const intake = new Intake();
+  const [run, check] = [new JobRun(), new JobRun()];
+  const { dataset, scene } = editor;
+  const [, openSplit, openId] = /^([^/]+)\/(\d+)$/.exec(scene?.ref.scene ?? '') ?? [];
+  const nominal = dataset?.cameras.find(({ name }) => name === 'camera.json');
+
+  let into = $state<'dataset' | 'scene' | 'frames'>(untrack(() => (adding ? 'scene' : 'dataset')));
+  const frames = $derived({
+    ...intake.frames,
+    dataset: into === 'dataset' ? undefined : dataset?.root,
+    ...(into === 'frames' && {
+      split: openSplit,
+      scene: Number(openId),
+      cam: intake.frames.cam ?? (scene?.ref.cam || undefined),
+    }),
+  });
+  const hasEarlier = $derived(into === 'frames' || (into === 'scene' && !!nominal));
+  const checked = $derived(!!intake.source && !intake.photoQuestion);
+  const obstacle = $derived(intake.question ?? (checked ? check.error : undefined));
+  const ready = $derived((!!intake.source || intake.parts.length > 0) && !obstacle);
+
+  /** The command line's advice on its options is of no use beside the fields that stand for them. */
+  const plain = (message: string) => message.replace(/(?<=[.;]) [^.;]* --[a-z].*/, '');
+
+  async function take(added: readonly string[]) {
+    const sorted = added.length > 0 && (await run.start('Reading the files', initPreviewJob, { paths: [...added] }));
+    if (sorted) intake.add(sorted, hasEarlier ? nominal?.size : undefined);
+  }
+
+  async function start() {
+    const target = frames.dataset ?? (await pickTarget('A folder for the new dataset', 'dataset'));
+    if (!target) return;
+    const known = check.notes;
+    const result = await run.start('Writing the dataset', initJob, {
+      ...frames,
+      dataset: target,
+      models: intake.models,
+    });
+    if (!result) return;
+    const news = run.notes.filter((note) => !known.includes(note));
+    closeDialog();
+    if (target === dataset?.root) {
+      forgetPhotos();
+      await reloadDataset();
+    } else await openDataset(target);
+    if (result.scene) {
+      const { statuses } = await sceneDocument(result.scene);
+      await goTo(result.scene, statuses.at(-result.scene.frames)?.imId);
+    }
+    if (result.parts.length > 0) editor.choosePart(result.parts[0].objId);
+    for (const note of news) notify(plain(note));
+  }
+
+  $effect(() => {
+    if (intake.camera === 'earlier' && !hasEarlier) intake.camera = undefined;
+  });
+
+  $effect(() => {
+    if (!checked) return;
+    const input = { ...frames, dryRun: true };
+    const timer = setTimeout(() => check.start('Checking', initJob, input), CHECK_DELAY_MS);
+    return () => clearTimeout(timer);
+  });
+
+  onMount(() => {
+    if (adding && openSplit) intake.split = openSplit;
+    take(paths).catch(report);
+  });
+  onDestroy(() => check.cancel());
+</script>
+
+<JobDialog
+  title={into === 'dataset' ? 'New dataset' : `Add to ${dataset?.name}`}
+  lead="Your files are copied into a BOP dataset, and stay as they are."
+  width={760}
+  verb={into === 'dataset' ? 'Create…' : 'Add'}
+  {run}
+  {ready}
+  {start}
+>
+  <DropArea roomy={intake.isEmpty} {take} />
+  <PhotosBlock {intake} />
+  <PartsBlock {intake} adding={into !== 'dataset'} />
+  <CameraBlock {intake} {hasEarlier} />
+  <DepthBlock {intake} />
+  {#if intake.source}
+    <Block title="Place" icon={FolderTree}>
+      <div class="columns">
+        {#if dataset}
+          <Field label="Into">
+            <select bind:value={into}>
+              <option value="scene">A new scene</option>
+              {#if scene && openId}<option value="frames">{sceneName({ ...scene.ref, cam: '' })}</option>{/if}
+              <option value="dataset">A new dataset</option>
+            </select>
+          </Field>
+        {/if}
+        {#if into !== 'frames'}
+          <Field label="Split"><input required list="splits" bind:value={intake.split} /></Field>
+          <datalist id="splits">
+            {#each ['train', 'val', 'test'] as split (split)}<option value={split}></option>{/each}
+          </datalist>
+        {/if}
+        <Field label="Camera name, in a rig">
+          <input placeholder={(into === 'frames' && scene?.ref.cam) || 'None'} bind:value={intake.cam} />
+        </Field>
+      </div>
+    </Block>
+  {/if}
+  {#if intake.problems.length > 0}
+    <Callout tone="warn">
+      Left out:
+      {#each intake.problems.slice(0, MOST_PROBLEMS) as problem (problem)}<p>{problem}</p>{/each}
+      {#if intake.problems.length > MOST_PROBLEMS}<p>and {intake.problems.length - MOST_PROBLEMS} more</p>{/if}
+    </Callout>
+  {/if}
+  {#if checked && check.notes.length > 0 && run.notes.length === 0}
+    <Callout>
+      {#each check.notes as note, index (index)}<p>{plain(note)}</p>{/each}
+    </Callout>
+  {/if}
+  {#if obstacle}<div class="obstacle"><Callout tone={intake.question ? 'warn' : 'bad'}>{obstacle}</Callout></div>{/if}
+</JobDialog>
+
+<style>
+  /* What holds the button back stays in sight. */
+  .obstacle {
+    position: sticky;
+    bottom: -12px;
+  }
+</style>

@@ -1,0 +1,79 @@
+<script lang="ts">
+  import { Box, X } from '@lucide/svelte';
+  import { scale } from '#shared/geometry/vector';
+  import { MM_PER_UNIT, MODEL_UNITS, sizeDoubt, sizeText, type ModelUnit } from '#shared/mesh/units';
+  import { counted } from '#shared/text';
+  import Block from './Block.svelte';
+  import type { Intake, PartRow } from './intake.svelte';
+
+  interface Props {
+    intake: Intake;
+    adding: boolean;
+  }
+
+  const UNIT_NAMES = { mm: 'Millimetres', cm: 'Centimetres', m: 'Metres', in: 'Inches' };
+
+  const { intake, adding }: Props = $props();
+  const sizeIn = ({ file }: PartRow, unit: ModelUnit) => scale(file.size, MM_PER_UNIT[unit]);
+  const open = $derived(intake.parts.filter(({ unit }) => !unit));
+  const lastAnswer = $derived(intake.parts.findLast(({ unit, file }) => unit && !file.unit)?.unit);
+</script>
+
+<Block title="Parts" icon={Box}>
+  {#each intake.parts as part, index (part.file.path)}
+    {const doubts = $derived([...part.file.warnings, part.unit && sizeDoubt(sizeIn(part, part.unit))].filter(Boolean))}
+    <div class="row">
+      <img src={part.file.thumbnail} alt="" />
+      <div class="grow lines">
+        <div class="row">
+          <input class="grow" aria-label="Name of {part.file.name}" bind:value={part.name} />
+          <select aria-label="Unit of {part.file.name}" data-open={!part.unit} bind:value={part.unit}>
+            <option value={undefined} disabled>Which unit is the file in?</option>
+            {#each MODEL_UNITS as unit (unit)}
+              <option value={unit}>{UNIT_NAMES[unit]}: {sizeText(sizeIn(part, unit))} mm</option>
+            {/each}
+          </select>
+          <button
+            type="button"
+            class="icon"
+            aria-label="Leave out {part.file.name}"
+            onclick={() => intake.parts.splice(index, 1)}
+          >
+            <X size={15} />
+          </button>
+        </div>
+        <div class="row small muted">
+          <span class="grow clip">
+            {counted(part.file.triangles, 'triangle')}{part.file.textured ? ', textured' : ''}.
+            {part.file.unit ? 'The file states its unit.' : `It spans ${sizeText(part.file.size)}.`}
+          </span>
+          <label class="row"><input type="checkbox" bind:checked={part.centre} />Move the origin to its centre</label>
+        </div>
+      </div>
+    </div>
+    {#each doubts as doubt (doubt)}<p class="small warn">{doubt}</p>{/each}
+  {:else}
+    <p class="muted">
+      None yet: STEP, STL, PLY, OBJ or glTF. {adding ? '' : 'With no mesh, objects are labelled as boxes.'}
+    </p>
+  {/each}
+  {#if lastAnswer && open.length > 0}
+    <button type="button" class="rest" onclick={() => open.forEach((part) => (part.unit = lastAnswer))}>
+      {UNIT_NAMES[lastAnswer]} for the rest too
+    </button>
+  {/if}
+</Block>
+
+<style>
+  .lines {
+    display: grid;
+    grid-template-columns: minmax(0, 1fr);
+    gap: 4px;
+  }
+  select {
+    width: 290px;
+  }
+  .rest {
+    align-self: end;
+  }
+</style>

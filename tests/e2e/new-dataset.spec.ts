@@ -1,0 +1,89 @@
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { pinhole, projectModel, withDistortion } from '#shared/camera/camera';
+import { readPly } from '#shared/formats/ply/read';
+import { pointAt } from '#shared/geometry/vector';
+import { scaleMesh } from '#shared/mesh/transform';
+import { gap } from '../support/arbitraries';
+import { copyOf, DEMO, PROJECT, scratch } from '../support/data';
+import { put } from '../support/datasets';
+import { boxMesh } from '../support/shapes';
+import { rosCalibration, stlOf } from '../support/sources';
+import { hasToolkit, NO_TOOLKIT, withToolkit } from '../support/toolkit';
+import { expect, test } from './support/fixtures';
+import { cameraOf, demoTruth, errorMm, partOf, poseOf, readJson } from './support/parts';
+
+const DEMO_SCENE = join(DEMO, 'val/000001');
+const camera = cameraOf(DEMO_SCENE, 0);
+const mesh = readPly(readFileSync(join(DEMO, 'models/obj_000002.ply')));
+const demoFile = (name) => readFileSync(join(DEMO_SCENE, name));
+const photos = () => ({
+  'photos/IMG_10.JPG': demoFile('rgb/000001.jpg'),
+  'photos/IMG_9.JPG': demoFile('rgb/000000.jpg'),
+});
+
+async function chooseFolder(window, folder) {
+  await window.answerFileDialogs(folder);
+  await window.dialog.getByRole('button', { name: 'Choose a folder…' }).click();
+}
+
+test('loose photos, an STL and a ROS calibration become a dataset with a saved label', async ({ openWindow }, info) => {
+  const raw = withDistortion(pinhole(1200, 1200, 480, 360), 'opencv', [-0.3, 0.1]);
+  const sources = put(scratch(), {
+    ...photos(),
+    'depth/IMG_9.png': demoFile('depth/000000.png'),
+    'housing.stl': stlOf(scaleMesh(mesh, 1 / 25.4)),
+    'ost.yaml': rosCalibration({ width: 960, height: 720 }, raw, camera),
+  });
+  const dataset = join(scratch(), 'mine');
+  const window = await openWindow();
+  const { page, dialog } = window;
+  await page.getByRole('button', { name: 'New dataset' }).click();
+  await chooseFolder(window, sources);
+  await expect(dialog.getByRole('region', { name: 'Photos' })).toContainText('IMG_9.JPG … IMG_10.JPG');
+
+  const create = dialog.getByRole('button', { name: 'Create…' });
+  await expect(create).toBeDisabled();
+  await dialog.getByLabel('Unit of housing').selectOption('in');
+  await expect(create).toBeDisabled();
+  await dialog.getByLabel('Raw or rectified').selectOption('rectified');
+  await expect(dialog).toContainText('No depth image has the name of 1 photo: IMG_10.JPG');
+  await window.answerFileDialogs(dataset);
+  await create.click();
+
+  await window.ready();
+  const [part, truth, scene] = [partOf(dataset, 1), demoTruth(2), join(dataset, 'train/000001')];
+  expect(part.name).toBe('housing');
+  await window.labelPart(part, truth, camera);
+  const entry = () => existsSync(join(scene, 'scene_gt.json')) && readJson(scene, 'scene_gt.json')[0][0];
+  await expect.poll(() => entry().keypoints?.length).toBe(6);
+  expect(errorMm(part, poseOf(entry()), truth)).toBeLessThan(5);
+
+  if (!hasToolkit) return void info.annotations.push({ type: 'not checked', description: NO_TOOLKIT });
+  const script = join(PROJECT, 'tests/support/toolkit_project.py');
+  const [loaded] = JSON.parse((await withToolkit(script, dataset, 'train/000001')).stdout);
+  const pixels = Array.from(mesh.indices, (i) => projectModel(camera, truth, pointAt(mesh.positions, i)));
+  const box = [Math.min, Math.max].flatMap((pick) => [0, 1].map((k) => pick(...pixels.map((pixel) => pixel[k]))));
+  expect(loaded).toMatchObject({ sizesAgree: true, diameterOff: expect.closeTo(0, 3) });
+  expect(gap(loaded.box, box)).toBeLessThan(2);
+});
+
+test('a part and a scene, then more frames, are added to the open dataset', async ({ openWindow }) => {
+  const dataset = copyOf(DEMO);
+  const window = await (await openWindow(dataset)).ready();
+  const { page, dialog } = window;
+  await window.command('Add photos or parts');
+  await chooseFolder(window, put(scratch(), { ...photos(), 'block.stl': stlOf(boxMesh([2, 3, 4])) }));
+  await dialog.getByLabel('Unit of block').selectOption({ label: 'Centimetres: 20 × 30 × 40 mm' });
+  await dialog.getByRole('button', { name: 'Add', exact: true }).click();
+  await expect(page.getByTestId('mesh')).toHaveAttribute('data-part', '7');
+  expect(cameraOf(join(dataset, 'val/000003'), 1)).toEqual(camera);
+
+  await window.command('Add photos or parts');
+  await chooseFolder(window, put(scratch(), { 'later.jpg': demoFile('rgb/000002.jpg') }));
+  await dialog.getByLabel('Into').selectOption('val/000003');
+  await dialog.getByRole('button', { name: 'Add', exact: true }).click();
+  await window.atFrame(2);
+  await window.ready();
+  expect(readJson(dataset, 'val/000003/scene_camera.json')[2].original_name).toBe('later.jpg');
+});
