@@ -12,6 +12,7 @@ import { confine, isInside } from '../files/confine';
 import { explained } from '../files/errors';
 import { MEGABYTE, parseFile } from '../files/read';
 import { findLayout, type Layout } from './layout';
+import { applyPartChanges } from './part-changes';
 import { loadParts, readMesh } from './parts';
 import { ScenePlace } from './place';
 import { Store } from './store';
@@ -101,6 +102,7 @@ export class OpenDataset implements Dataset {
       .find(Boolean);
     const store = await Store.open(new ScenePlace(root, ref), {
       nominal: nominal ?? (camera && { camera }),
+      changeParts: (changes) => applyPartChanges(root, this.modelsFolder, changes),
       committed: (store, step) => {
         this.unfolded.add(store);
         this.steps.push(step);

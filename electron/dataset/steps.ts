@@ -1,6 +1,6 @@
 /**
- * Each commit is one file of JSON lines: a heading, then a row for each frame. It lies in journal/ until it has been
- * folded into the BOP files, and in history/ after that.
+ * Each commit is one file of JSON lines: a heading, a list of changed parts, then a row for each frame. It lies in
+ * journal/ until it has been folded into the BOP files, and in history/ after that.
  */
 import { open, readdir, rename, rm, stat } from 'node:fs/promises';
 import { join, relative } from 'node:path';
@@ -14,7 +14,9 @@ import { ifPresent } from '../files/errors';
 import { MEGABYTE, readCapped } from '../files/read';
 import { syncFolder, writeAtomic } from '../files/write';
 import { paced } from './pace';
+import { readPartChange, writePartChange } from './part-changes';
 import { makeFolder, type ScenePlace } from './place';
+import type { PartChange } from './types';
 
 const KEPT_STEPS = 1000;
 const KEPT_BYTES = 256 * MEGABYTE;
@@ -36,6 +38,7 @@ type Heading = Omit<HistoryEntry, keyof StepRef>;
 export interface Step {
   readonly id: number;
   readonly rows: readonly Row[];
+  readonly parts: readonly PartChange[];
 }
 
 type Shelf = 'journal' | 'history';
@@ -97,12 +100,13 @@ export async function readStep(place: ScenePlace, id: number): Promise<Step> {
     const rows: Row[] = [];
     try {
       const { frames } = parseHeading(lines.next().value);
+      const parts = [parseJson(lines.next().value ?? '')].flat().map(readPartChange);
       await paced(lines, (line) => rows.push(parseRow(line)));
       if (rows.length !== frames) throw new InputError('the file is cut short');
+      return { id, rows, parts };
     } catch (error) {
       throw blame(path, error);
     }
-    return { id, rows };
   });
   if (!step) throw new InputError(`${place.folder}: that step is no longer in the scene's history`);
   return step;
@@ -117,18 +121,19 @@ export const readHeading = (place: ScenePlace, id: number): Promise<Heading | un
   }).catch(() => undefined);
 
 /** The caller holds the lock. */
-export async function appendStep(place: ScenePlace, title: string, rows: readonly Row[]): Promise<Step> {
+export async function appendStep(place: ScenePlace, title: string, { rows, parts }: Omit<Step, 'id'>): Promise<Step> {
   const id = (await lastStep(place)) + 1;
   const imId = rows.length === 1 ? rows[0].imId : undefined;
   const heading: Heading = { title: title.slice(0, LONGEST_TITLE), time: Date.now(), frames: rows.length, imId };
   function* lines() {
     yield `${JSON.stringify(heading)}\n`;
+    yield `${JSON.stringify(parts.map(writePartChange))}\n`;
     for (const { imId, before, after } of rows) yield `${JSON.stringify({ imId, before, after })}\n`;
   }
   await makeFolder(place.own('journal'));
   await writeAtomic(stepPath(place, 'journal', id), lines(), place.ownFolder);
   await syncFolder(place.own('journal'));
-  return { id, rows };
+  return { id, rows, parts };
 }
 
 async function prune(place: ScenePlace): Promise<void> {

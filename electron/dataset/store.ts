@@ -11,11 +11,12 @@ import { sameMembers, SceneContent, type Digest } from './content';
 import { earlierCameras } from './earlier';
 import { Fold } from './fold';
 import { paced } from './pace';
+import { reversed } from './part-changes';
 import { listPhotos, type Photos } from './photos';
 import type { ScenePlace } from './place';
 import { appendStep, lastStep, listSteps, readHeading, readStep, type Row, type Step, type Texts } from './steps';
 import { readTables } from './tables';
-import type { FrameFiles, SceneStore } from './types';
+import type { FrameFiles, PartChange, SceneStore } from './types';
 
 /** Someone else has changed what an edit was based on. */
 export class ConflictError extends InputError {
@@ -26,6 +27,9 @@ const RETRY_MS = 2000;
 
 /** A small scene is folded almost at once; a large one seldom enough that writing it stays in the background. */
 const foldDelayMs = (frames: number): number => Math.min(100 + frames / 10, 10_000);
+
+const oppositeOf = (title: string): string =>
+  title.startsWith('Undo: ') ? title.replace('Undo', 'Redo') : `Undo: ${title.replace(/^Redo: /, '')}`;
 
 /** Runs work one piece after another. */
 function queue() {
@@ -39,6 +43,7 @@ function queue() {
 
 export interface StoreOptions {
   readonly nominal?: NominalCamera;
+  changeParts(changes: readonly PartChange[]): Promise<void>;
   committed(store: Store, step: StepRef): void;
   folded(store: Store): void;
 }
@@ -59,6 +64,7 @@ export class Store implements SceneStore {
   /** Frames as they were before another program changed them, until the history has them. */
   private readonly replaced = new Map<number, Texts>();
   private readonly editedHere = new Set<number>();
+  private readonly partsChanged = new WeakSet<Step>();
   private notice?: string;
   private timer?: NodeJS.Timeout;
   private readonly inTurn = queue();
@@ -136,12 +142,16 @@ export class Store implements SceneStore {
     return entries;
   }
 
-  async commit(title: string, changes: readonly FrameChange[]): Promise<StepRef | undefined> {
-    return changes.length > 0 ? (await this.edit(title, changes)).step : undefined;
+  async commit(
+    title: string,
+    changes: readonly FrameChange[],
+    parts: readonly PartChange[] = [],
+  ): Promise<StepRef | undefined> {
+    return changes.length + parts.length > 0 ? (await this.edit(title, changes, parts)).step : undefined;
   }
 
   /** A commit that also tells the revisions just before and after it. */
-  edit(title: string, changes: readonly FrameChange[]) {
+  edit(title: string, changes: readonly FrameChange[], parts: readonly PartChange[] = []) {
     return this.change(title, async () => {
       const next = new Map<number, Texts>();
       await paced(changes, ({ before, after }) => {
@@ -151,42 +161,42 @@ export class Store implements SceneStore {
         // A caller that never got our answer sends the same change again.
         else if (!sameFrame(present, after)) throw this.conflict(after.imId);
       });
-      return next;
+      return { next, parts };
     });
   }
 
   async revert(step: string): Promise<StepRef | undefined> {
-    const title = (await readHeading(this.place, Number(step)))?.title ?? '';
-    const reverted = await this.change(
-      title.startsWith('Undo: ') ? title.replace('Undo', 'Redo') : `Undo: ${title.replace(/^Redo: /, '')}`,
-      async () => {
-        const next = new Map<number, Texts>();
-        await paced((await readStep(this.place, Number(step))).rows, ({ imId, before, after }) => {
-          const texts = this.content.texts(imId);
-          if (!sameMembers(texts, after) && !sameFrame(this.frame(imId), this.content.decode(imId, after)))
-            throw this.conflict(imId);
-          next.set(imId, before);
-        });
-        return next;
-      },
-    );
+    const reverted = await this.change(oppositeOf(await this.titleOf(step)), async () => {
+      const next = new Map<number, Texts>();
+      const { rows, parts } = await readStep(this.place, Number(step));
+      await paced(rows, ({ imId, before, after }) => {
+        const untouched =
+          sameMembers(this.content.texts(imId), after) || sameFrame(this.frame(imId), this.content.decode(imId, after));
+        if (!untouched) throw this.conflict(imId);
+        next.set(imId, before);
+      });
+      return { next, parts: reversed(parts) };
+    });
     return reverted.step;
   }
 
   async restore(step: string): Promise<StepRef | undefined> {
-    const title = (await readHeading(this.place, Number(step)))?.title ?? '';
-    const restored = await this.change(`Back to before “${title}”`, async () => {
+    const restored = await this.change(`Back to before “${await this.titleOf(step)}”`, async () => {
       const next = new Map<number, Texts>();
+      const parts: PartChange[] = [];
       const later = (await listSteps(this.place, 'journal', 'history')).filter((id) => id > Number(step));
       for (const id of [...later.reverse(), Number(step)]) {
-        await paced(
-          (await readStep(this.place, id)).rows,
-          ({ imId, before }) => this.content.digests.has(imId) && next.set(imId, before),
-        );
+        const undone = await readStep(this.place, id);
+        await paced(undone.rows, ({ imId, before }) => this.content.digests.has(imId) && next.set(imId, before));
+        parts.push(...reversed(undone.parts));
       }
-      return next;
+      return { next, parts };
     });
     return restored.step;
+  }
+
+  private async titleOf(step: string): Promise<string> {
+    return (await readHeading(this.place, Number(step)))?.title ?? '';
   }
 
   async whileCurrent<T>(work: () => Promise<T>): Promise<T> {
@@ -223,6 +233,7 @@ export class Store implements SceneStore {
       await fold.prepare();
       await this.exclusively(async (assertHeld) => {
         if (fold.content !== this.content) return;
+        await this.changePendingParts();
         await fold.publish(
           () => {
             assertHeld();
@@ -260,32 +271,46 @@ export class Store implements SceneStore {
     );
   }
 
-  private change(title: string, nextTexts: () => Promise<Map<number, Texts>>) {
+  private change(title: string, plan: () => Promise<{ next: Map<number, Texts>; parts: readonly PartChange[] }>) {
     return this.exclusively(async (assertHeld) => {
       const previous = this.revision;
       const rows: Row[] = [];
-      await paced(await nextTexts(), ([imId, after]) => {
+      const { next, parts } = await plan();
+      await paced(next, ([imId, after]) => {
         const before = this.content.texts(imId);
         if (TABLES.some((table) => before[table] !== after[table])) rows.push({ imId, before, after });
       });
-      if (rows.length === 0) return { step: undefined, previous, revision: previous };
-      const step: StepRef = { ...this.ref, step: String((await this.append(title, rows, assertHeld)).id) };
+      if (rows.length + parts.length === 0) return { step: undefined, previous, revision: previous };
+      const step: StepRef = { ...this.ref, step: String((await this.append(title, rows, parts, assertHeld)).id) };
       for (const { imId } of rows) this.editedHere.add(imId);
       this.generation++;
       this.options.committed(this, step);
+      // The step is saved by now, so a failure here is the fold's to report and to try again.
+      await this.changePendingParts().catch(() => {});
       return { step, previous, revision: this.revision };
     });
   }
 
-  private async append(title: string, rows: readonly Row[], assertHeld = () => {}): Promise<Step> {
+  private async append(
+    title: string,
+    rows: readonly Row[],
+    parts: readonly PartChange[] = [],
+    assertHeld = () => {},
+  ): Promise<Step> {
     const digests: Digest[] = [];
     await paced(rows, ({ imId, after }) => digests.push(this.content.digest(imId, after)));
     assertHeld();
-    const step = await appendStep(this.place, title, rows);
+    const step = await appendStep(this.place, title, { rows, parts });
     this.content.append(step, digests);
     this.lastKnownStep = step.id;
     this.foldLater();
     return step;
+  }
+
+  private async changePendingParts(): Promise<void> {
+    const steps = this.content.pending.filter((step) => step.parts.length > 0 && !this.partsChanged.has(step));
+    await this.options.changeParts(steps.flatMap(({ parts }) => parts));
+    for (const step of steps) this.partsChanged.add(step);
   }
 
   /** Another program's change becomes a step too, so that going back before it recovers what it replaced. */

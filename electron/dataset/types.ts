@@ -10,6 +10,12 @@ export interface FrameFiles {
   readonly depth?: string;
 }
 
+/** A change of a part's size that goes with a change of its poses. */
+export interface PartChange {
+  readonly before: Part;
+  readonly after: Part;
+}
+
 /** One camera's frames of one scene. */
 export interface SceneStore {
   readonly ref: SceneRef;
@@ -21,7 +27,7 @@ export interface SceneStore {
   /** A path in the scene with this camera's suffix: `pathOf('mask')`, `pathOf('scene_gt_info', '.json')`. */
   pathOf(stem: string, extension?: string): string;
   /** Applies all of the changes or none, as one step of the history. Undefined if nothing differs. */
-  commit(title: string, changes: readonly FrameChange[]): Promise<StepRef | undefined>;
+  commit(title: string, changes: readonly FrameChange[], parts?: readonly PartChange[]): Promise<StepRef | undefined>;
   /** Runs `work` while the BOP files hold just what `frame` returns and nobody can commit. Keep it short. */
   whileCurrent<T>(work: () => Promise<T>): Promise<T>;
 }

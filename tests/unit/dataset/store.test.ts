@@ -2,9 +2,23 @@ import { chmodSync, existsSync, readdirSync, readFileSync, renameSync, statSync 
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { pinhole } from '#shared/camera/camera';
+import { writePly } from '#shared/formats/ply/write';
+import { boundsOf } from '#shared/geometry/bounds';
+import { cuboidMesh } from '#shared/mesh/cuboid';
 import { withoutLabel } from '#shared/labels/frame';
 import { withPose } from '#shared/labels/label';
-import { entryAt, K, labelAt, openScene, put, readJson, SCENE, snapshot, tinyDataset } from '#tests/support/datasets';
+import {
+  entryAt,
+  K,
+  labelAt,
+  openScene,
+  put,
+  readJson,
+  SCENE,
+  SIZES,
+  snapshot,
+  tinyDataset,
+} from '#tests/support/datasets';
 import { beforeFileChanges } from '../../support/faults.mjs';
 
 const gtOf = (root) => readJson(root, SCENE, 'scene_gt.json');
@@ -125,6 +139,34 @@ describe('history', () => {
     await scene.fold();
     expect(depthsOf(root)).toEqual([[3], [600], [4]]);
     expect(await scene.history()).toHaveLength(6);
+  });
+
+  it('takes a part’s size back with its poses, and finishes a change of both after a failure', async () => {
+    withoutBackgroundFold();
+    const mesh = writePly(cuboidMesh({ min: [-50, -50, -50], size: [100, 100, 100] }));
+    const root = tinyDataset(
+      {},
+      { 'models/obj_000001.ply': mesh, 'models/models_info.json': { 1: { ...SIZES, scale_unknown: true } } },
+    );
+    const state = async () => {
+      const { dataset } = await openScene(root);
+      const { bounds, scaleUnknown } = (await openScene(root)).dataset.part(1);
+      return [bounds.size[0], boundsOf((await dataset.mesh(1)).positions).size[0], scaleUnknown, depthsOf(root)[0][0]];
+    };
+    const { dataset, scene } = await openScene(root);
+    const after = {
+      ...dataset.part(1),
+      bounds: { min: [-100, -100, -100], size: [200, 200, 200] },
+      scaleUnknown: undefined,
+    };
+    const mend = beforeFileChanges((_, __, to) => String(to).endsWith('models_info.json') && expect.unreachable());
+    const frames = [{ before: scene.frame(0), after: { ...scene.frame(0), labels: [labelAt(1000)] } }];
+    const { step } = await scene.commit('Scale', frames, [{ before: dataset.part(1), after }]).finally(mend);
+    expect(await state()).toEqual([200, 200, undefined, 1000]);
+    const undone = await scene.restore(step);
+    expect(await state()).toEqual([100, 100, true, 500]);
+    await scene.revert(undone.step);
+    expect(await state()).toEqual([200, 200, undefined, 1000]);
   });
 
   it('is bounded', async () => {
