@@ -1,0 +1,26 @@
+import { resolve } from 'node:path';
+import { Option } from 'commander';
+import type { z } from 'zod';
+import { CAPTURE_UNITS, importNddsJob, importSummary } from '#shared/service/jobs/convert';
+import { defineCommand, positiveNumber, print, runJob, withScope, type ScopeOptions } from '../command';
+
+type Options = Omit<z.input<typeof importNddsJob.input>, 'source' | 'dataset'> & ScopeOptions;
+
+export default defineCommand((command) =>
+  withScope(
+    command
+      .description('Bring NDDS captures in, Falling Things included')
+      .argument('<source>', 'a capture, or a folder with captures below it')
+      .argument('<dataset>', 'a new dataset, or one to add to')
+      .option('--models <paths...>', 'mesh files or folders of them (default: the cuboids stand in)')
+      .option('--align <class=axes...>', 'where a mesh\'s x, y, z lie in its cuboid, such as "mug=-x,-z,-y"')
+      .addOption(new Option('--unit <unit>', 'the unit of the capture (default: cm)').choices(CAPTURE_UNITS))
+      .option('--depth-scale <mm>', 'millimetres in one step of the depth images (default: worked out)', positiveNumber)
+      .option('--split <name>', "the split that the scenes go to (default: that of their folder's name, or train)")
+      .option('--no-masks', 'do not turn the segmentation into mask_visib/'),
+  ).action(async (source: string, dataset: string, options: Options) => {
+    const models = options.models?.map((path) => resolve(path));
+    const input = { ...options, models, source: resolve(source), dataset: resolve(dataset) };
+    print(importSummary(await runJob(importNddsJob, input, options)));
+  }),
+);

@@ -1,0 +1,29 @@
+import { resolve } from 'node:path';
+import { InvalidArgumentError } from 'commander';
+import { parseNumber } from '#shared/formats/number';
+import { importResultsJob } from '#shared/service/jobs/results';
+import { counted } from '#shared/text';
+import { defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
+
+function score(text: string): number {
+  const value = parseNumber(text);
+  if (value === undefined) throw new InvalidArgumentError('Give a number, such as 0.5.');
+  return value;
+}
+
+export default defineCommand((command) =>
+  withScope(
+    command
+      .description("Bring a model's predictions in as proposals, which are not labels until accepted")
+      .argument('<source>', 'a BOP results file (CSV)')
+      .argument('<dataset>', 'the dataset, split or scene that it speaks of')
+      .option('--min-score <score>', 'leave out rows that score less', score)
+      .option('--replace', 'drop the proposals that already wait in those scenes'),
+  ).action(async (source: string, path: string, options: ScopeOptions & { minScore?: number; replace?: boolean }) => {
+    const { minScore, replace } = options;
+    const input = { source: resolve(source), scope: scopeOf(path, options), minScore, replace };
+    const { proposals, frames, known } = await runJob(importResultsJob, input, options);
+    print(`Added ${counted(proposals, 'proposal')} to ${counted(frames, 'frame')}`);
+    if (known > 0) print(`${counted(known, 'row')} already had a label or a proposal`);
+  }),
+);

@@ -1,0 +1,12 @@
+import type { Command } from 'commander';
+import { parseAxis, type SignedAxis } from '#shared/geometry/axes';
+
+export interface UprightOptions {
+  readonly top?: SignedAxis;
+  readonly front?: SignedAxis;
+}
+
+export const withUpright = (command: Command): Command =>
+  command
+    .option('--top <axis>', "the models' axis that points up (default: +z)", parseAxis)
+    .option('--front <axis>', "the models' axis that points to their front (default: -y)", parseAxis);

@@ -1,0 +1,11 @@
+import { readImageSize } from '../../images/read';
+import { DEFAULT_DELTA } from '../convert/delta';
+import { decodeDepth, drawMasks, readBytes, type MaskOrder } from '../masks/draw';
+import { defineTask } from '../task';
+
+/** Each instance's `visib_fract`. */
+export default defineTask('visible-shares', async (order: MaskOrder) => {
+  const size = await readImageSize(order.photo);
+  const depth = order.depth && (await decodeDepth(order.depth, await readBytes(order.depth.path), size));
+  return (await drawMasks(order, size, depth, DEFAULT_DELTA)).map(({ info }) => info.visib_fract);
+});
