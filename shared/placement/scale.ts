@@ -41,21 +41,19 @@ function scaleFrom(witness: Witness, all: Placement): { logarithm: number; weigh
     const change = (below.cost - above.cost) / (2 * PROBE * curvature);
     logarithm += change;
     if (Math.abs(change) < 1e-5) {
-      return agrees(here) ? { logarithm, weight: curvature / noiseVariance(here.cost, here.measurements - 7) } : undefined;
+      // Labels of one part share errors, such as an outline seen a little too wide, so more than two count as two.
+      const weight = ((2 / here.frames) * curvature) / noiseVariance(here.cost, here.measurements - 7);
+      return agrees(here) ? { logarithm, weight } : undefined;
     }
   }
   return undefined;
 }
 
-/** A reconstruction's scale, from parts of known size that are labelled in two or more of its frames. */
+export const seenTwice = (witness: Witness, placement: Placement): boolean => placedTestimonies(witness, placement).length > 1;
+
+/** A reconstruction's scale, from parts of known size that are each seen in two or more of its frames. */
 export function recoverScale(witnesses: readonly Witness[], placement: Placement): Scale {
-  const usable = witnesses.filter((witness) => placedTestimonies(witness, placement).length > 1);
-  if (usable.length === 0) {
-    throw new InputError(
-      'A reconstruction has no scale of its own. First label one part in two frames that are far apart, or give --scale.',
-    );
-  }
-  const found = usable.flatMap((witness) => scaleFrom(witness, placement) ?? []);
+  const found = witnesses.flatMap((witness) => scaleFrom(witness, placement) ?? []);
   if (found.length === 0) {
     throw new InputError('No scale makes the labels agree with this reconstruction. Check the labels, and that it is of these photos.');
   }

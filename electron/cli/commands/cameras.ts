@@ -36,7 +36,7 @@ export default defineCommand((command) =>
         .argument('<scene>', 'a scene; with --charuco also a split or dataset')
         .option('--charuco <spec>', 'from a board in the scene, such as 7x5:30:22:DICT_4X4_50')
         .option('--colmap <path>', 'from a COLMAP model, text or binary, or a transforms.json', absolute)
-        .option('--scale <mm>', "the model's unit in mm (default: from a part labelled in two frames)", positiveNumber),
+        .option('--scale <mm>', "the model's unit in mm (default: from a labelled part)", positiveNumber),
     )
       .option('--dry-run', 'show the residual and write nothing')
       .option('--force', 'write poses that the labels contradict'),

@@ -22,11 +22,11 @@ export default defineCommand((command) =>
         .option('--tool <file>', "the tool's pose in the flange's frame; adds a pick pose", absolute),
     ),
   ).action(async (path: string, out: string, options: Options) => {
-    const { poses, frames } = await runJob(
+    const { poses } = await runJob(
       exportPosesJob,
       { ...options, timeOffsetMs: options.timeOffset, objId: options.obj, scope: scopeOf(path, options), out: absolute(out) },
       options,
     );
-    print(`Wrote ${counted(poses, 'pose')} of ${counted(frames, 'frame')} to ${out}, in the ${options.frame} frame`);
+    print(`Wrote ${counted(poses, 'pose')} to ${out}, in the ${options.frame} frame`);
   }),
 );

@@ -2,37 +2,35 @@ import type { z } from 'zod';
 import { InputError, UsageError } from '#shared/errors';
 import { restingFrame } from '#shared/formats/poses/chain';
 import { minBy } from '#shared/geometry/scalar';
-import { sceneName, type Frame } from '#shared/labels/frame';
+import { someOf } from '#shared/intake/names';
+import { sceneName } from '#shared/labels/frame';
 import { partName } from '#shared/mesh/mesh';
 import { betterStatement, placementOf, type Rig } from '#shared/placement/robot';
-import { recoverScale, scaled } from '#shared/placement/scale';
 import { agreementOf, agrees, witnessesIn, type Placement, type Witness } from '#shared/placement/witness';
 import { camerasJob, type PlacedScene } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import { implement, type JobContext } from '../job';
 import { placeByBoard } from './from-board';
-import { readPlacement } from './from-reconstruction';
-import { frameKeys, needOneScene, readRig } from './rig';
+import { placeByReconstruction } from './from-reconstruction';
+import { needOneScene, readRig } from './rig';
+import type { Subject } from './subject';
 
 type Input = z.output<typeof camerasJob.input>;
 
 interface Found extends Pick<PlacedScene, 'world' | 'boardPx' | 'scale'> {
   readonly placement: Placement;
   readonly rig?: Rig;
+  /** In place of the scene's own. */
+  readonly witnesses?: readonly Witness[];
 }
 
 const MOST_WITNESSES = 20;
-const LISTED_FRAMES = 8;
 
-async function find(input: Input, scene: SceneStore, frames: Frame[], witnesses: Witness[], context: JobContext): Promise<Found> {
-  if (input.charuco) return placeByBoard(input.charuco, scene, frames, context);
-  if (input.colmap) {
-    const unscaled = await readPlacement(input.colmap, await frameKeys(scene, frames), scene.ref.cam, input.match);
-    const scale = input.scale ? { mmPerUnit: input.scale, doubt: 0 } : recoverScale(witnesses, unscaled);
-    return { world: 'reconstruction', scale, placement: scaled(unscaled, scale.mmPerUnit) };
-  }
-  const rig = await readRig(input.poses!, input, scene, frames);
+async function find(input: Input, subject: Subject): Promise<Found> {
+  if (input.charuco) return placeByBoard(input.charuco, subject);
+  if (input.colmap) return placeByReconstruction(input.colmap, input, subject);
+  const rig = await readRig(input.poses!, input, subject.scene, subject.frames);
   const placement = placementOf(rig, input);
   return { world: restingFrame(input.posesAre!, input.handEyeIs), placement, rig };
 }
@@ -51,10 +49,10 @@ function contradiction(placed: PlacedScene): InputError {
 async function place(input: Input, dataset: Dataset, scene: SceneStore, context: JobContext): Promise<PlacedScene> {
   const frames = scene.imIds.map((imId) => scene.frame(imId));
   if (frames.length === 0) throw new InputError(`${sceneName(scene.ref)} has no frames`);
-  const witnesses = witnessesIn(frames, (objId) => dataset.part(objId), !!input.poses)
+  const labelled = witnessesIn(frames, (objId) => dataset.part(objId), !!input.poses)
     .sort((a, b) => b.testimonies.length - a.testimonies.length)
     .slice(0, MOST_WITNESSES);
-  const { placement, rig, ...found } = await find(input, scene, frames, witnesses, context);
+  const { placement, rig, witnesses = labelled, ...found } = await find(input, { dataset, scene, frames, witnesses: labelled, context });
   const parts = witnesses.flatMap((witness) => {
     const agreement = agreementOf(witness, placement);
     if (!agreement) return [];
@@ -79,8 +77,7 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
   await scene.commit('Set camera poses', changes);
   const missing = scene.imIds.filter((imId) => !placement.has(imId));
   if (missing.length > 0) {
-    const listed = missing.slice(0, LISTED_FRAMES).join(', ') + (missing.length > LISTED_FRAMES ? ', …' : '');
-    context.note(`${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${listed}).`);
+    context.note(`${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${someOf(missing.map(String))}).`);
   }
   return placed;
 }

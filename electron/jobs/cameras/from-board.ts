@@ -2,18 +2,17 @@ import { parseBoard } from '#shared/charuco/board';
 import { whyUnseen } from '#shared/charuco/detect';
 import { InputError } from '#shared/errors';
 import { median } from '#shared/geometry/scalar';
-import { sceneName, type Frame } from '#shared/labels/frame';
-import type { SceneStore } from '../../dataset/types';
-import type { JobContext } from '../job';
+import { sceneName } from '#shared/labels/frame';
 import { mapTasks } from '../pool';
 import boardPoses from './board-poses.task';
+import type { Subject } from './subject';
 
 const RUN_LENGTH = 8;
 /** Errors of the board's corners, in pixels for each 1,000 of the image's longer side, and at least as many pixels. */
 const DOUBTFUL_ERROR = 0.6;
 const WORST_ERROR = 2;
 
-export async function placeByBoard(spec: string, scene: SceneStore, frames: readonly Frame[], context: JobContext) {
+export async function placeByBoard(spec: string, { scene, frames, context }: Subject) {
   const board = parseBoard(spec);
   const name = sceneName(scene.ref);
   const photos = frames.flatMap(({ imId, camera }) => {

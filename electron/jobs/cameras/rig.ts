@@ -3,9 +3,11 @@ import type { WrittenPose } from '#shared/formats/poses/convention';
 import { MAX_LOG_BYTES, readPoseLog } from '#shared/formats/poses/log';
 import { matchLog, type FrameKeys } from '#shared/formats/poses/match';
 import { MAX_TRANSFORM_BYTES, readTransform } from '#shared/formats/poses/transform';
+import { someOf } from '#shared/intake/names';
 import { sceneName, type Frame } from '#shared/labels/frame';
 import type { Named, Rig } from '#shared/placement/robot';
 import type { RigInput } from '#shared/service/jobs/cameras';
+import { originalNames } from '../../dataset/originals';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import { parseFile } from '../../files/read';
 
@@ -14,8 +16,9 @@ export const transformIn = async (file: string): Promise<Named<WrittenPose>> => 
   content: await parseFile(file, MAX_TRANSFORM_BYTES, readTransform),
 });
 
-export async function frameKeys(_scene: SceneStore, frames: readonly Frame[]): Promise<FrameKeys[]> {
-  return frames.map(({ imId, timeUs }) => ({ imId, timeUs }));
+export async function frameKeys(scene: SceneStore, frames: readonly Frame[]): Promise<FrameKeys[]> {
+  const originals = await originalNames(scene);
+  return frames.map(({ imId, timeUs }) => ({ imId, timeUs, original: originals.get(imId) }));
 }
 
 export async function readRig(file: string, input: RigInput, scene: SceneStore, frames: readonly Frame[]): Promise<Rig> {
@@ -29,6 +32,5 @@ export async function readRig(file: string, input: RigInput, scene: SceneStore, 
 
 export function needOneScene({ selected }: Dataset, option: string): void {
   if (selected.length === 1) return;
-  const names = selected.slice(0, 3).map(sceneName).join(', ');
-  throw new UsageError(`${option} describes one camera of one scene, but here are ${selected.length}, such as ${names}. Give the scene's folder, and --cam for a rig.`);
+  throw new UsageError(`${option} describes one camera of one scene, but here are ${someOf(selected.map(sceneName))}. Give the scene's folder, and --cam for a rig.`);
 }

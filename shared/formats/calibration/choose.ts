@@ -3,6 +3,7 @@ import { InputError, UsageError } from '../../errors';
 import { compose, type Pose } from '../../geometry/pose';
 import { ORIGIN } from '../../geometry/vector';
 import type { ImageSize } from '../../image/image';
+import { pixelsText, sameSize } from '../../image/size';
 import type { NamedCamera } from '../../service/api';
 import { counted } from '../../text';
 import type { CalibratedCamera, Calibration } from './types';
@@ -24,7 +25,6 @@ export interface ChosenCamera {
 }
 
 const LISTED = 8;
-const sizeText = ({ width, height }: ImageSize) => `${width}×${height}`;
 
 function pick({ cameras }: Calibration, index?: number): CalibratedCamera {
   const camera = cameras[index ?? (cameras.length === 1 ? 0 : -1)];
@@ -33,7 +33,7 @@ function pick({ cameras }: Calibration, index?: number): CalibratedCamera {
     .slice(0, LISTED)
     .map(
       ({ name, size, raw }, i) =>
-        `${i} (${[name, size && sizeText(size), `fx ${raw.fx.toFixed(1)}`].filter(Boolean).join(', ')})`,
+        `${i} (${[name, size && pixelsText(size), `fx ${raw.fx.toFixed(1)}`].filter(Boolean).join(', ')})`,
     );
   if (cameras.length > LISTED) options.push(`up to ${cameras.length - 1}`);
   const problem = index === undefined ? 'say which took the images' : `there is no camera ${index}; choose one`;
@@ -75,7 +75,7 @@ export function fitCamera(
   { camera, size }: { readonly camera: Camera; readonly size?: ImageSize },
   image: ImageSize,
 ): { camera: Camera; message?: string } {
-  if (!size || (size.width === image.width && size.height === image.height)) {
+  if (!size || sameSize(size, image)) {
     return { camera, message: misfit(camera, image) };
   }
   const [factorX, factorY] = [image.width / size.width, image.height / size.height];
@@ -84,11 +84,11 @@ export function fitCamera(
   if (Math.abs(factorX / factorY - 1) > rounding) {
     const turned = size.width === image.height && size.height === image.width;
     throw new InputError(
-      `the calibration is for ${sizeText(size)} pixels, but the images have ${sizeText(image)}; ${turned ? 'they are turned by a quarter against it' : 'their shapes differ, so it cannot be scaled'}`,
+      `the calibration is for ${pixelsText(size)} pixels, but the images have ${pixelsText(image)}; ${turned ? 'they are turned by a quarter against it' : 'their shapes differ, so it cannot be scaled'}`,
     );
   }
   const scaled = resized(camera, factorX, factorY);
-  const message = `The calibration is for ${sizeText(size)} pixels and was scaled to ${sizeText(image)}. That is right for resized images, not for cropped ones.`;
+  const message = `The calibration is for ${pixelsText(size)} pixels and was scaled to ${pixelsText(image)}. That is right for resized images, not for cropped ones.`;
   return { camera: scaled, message: [message, misfit(scaled, image)].filter(Boolean).join(' ') };
 }
 

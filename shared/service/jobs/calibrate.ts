@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { Calibrated } from '../../solve/intrinsics/calibrate';
-import { defineJob, sourcePath, targetPath } from '../job';
+import type { FocalEstimate } from '../../solve/intrinsics/focal';
+import type { NamedCamera } from '../api';
+import { defineJob, scopeSchema, sourcePath, targetPath } from '../job';
 
 export interface CalibrationResult extends Calibrated {
   readonly photos: number;
-  /** The calibration as OpenCV YAML, as `out` holds it. */
-  readonly yaml: string;
 }
 
 export const calibrateJob = defineJob<CalibrationResult>()(
@@ -18,6 +18,11 @@ export const calibrateJob = defineJob<CalibrationResult>()(
     out: targetPath.optional(),
   }),
 );
+
+export const listCalibrationJob = defineJob<{ cameras: NamedCamera[]; warnings: string[] }>()('list-calibration', z.object({ path: sourcePath }));
+
+/** From the pins of every frame that has the same intrinsics as this one. It changes nothing. */
+export const estimateFocalJob = defineJob<FocalEstimate>()('estimate-focal', z.object({ scope: scopeSchema, imId: z.int() }));
 
 /** `out` ends with .pdf or .svg. */
 export const printBoardJob = defineJob<{ paper: string }>()('print-board', z.object({ charuco: z.string(), out: targetPath }));

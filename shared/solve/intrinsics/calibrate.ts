@@ -10,7 +10,7 @@ import type { ImageSize } from '../../image/image';
 import { reprojectionError, type Pin } from '../../labels/label';
 import { counted } from '../../text';
 import type { OpenCv } from '../opencv';
-import { fitIntrinsics, type CameraOf, type IntrinsicsFit, type View } from './fit';
+import { fitIntrinsics, MOST_GROUPS, type CameraOf, type IntrinsicsFit, type View } from './fit';
 
 export interface Calibrated {
   readonly camera: Camera;
@@ -34,8 +34,8 @@ const MAX_CENTRE_DOUBT = 0.02;
 const MAX_ERROR = 0.0015;
 const GOOD_COVERAGE = 0.6;
 const GRID = 8;
-/** Ever richer lenses, as numbers of distortion coefficients. */
-const LENS_TERMS = { opencv: [1, 4, 5], fisheye: [1, 2, 4] };
+/** Ever richer lenses, as numbers of coefficients. Fewer would make the principal point seem surer than it is. */
+const LENS_TERMS = { opencv: [4, 5], fisheye: [2, 4] };
 /** A further coefficient must lower the squared error by this many noise variances. */
 const TERM_PRICE = 12;
 
@@ -130,7 +130,7 @@ function judged(fit: IntrinsicsFit, size: ImageSize, seen: number): Calibrated {
   const tilt = widestTilt(views);
   if (tilt < MIN_TILT_DEGREES) throw undetermined(`the board's tilt differs by only ${tilt.toFixed(0)}° between them`);
   // Student's 95% factor, closely enough, for a scatter that comes from few views.
-  const factor = 1.96 + 3.5 / (views.length - 1);
+  const factor = 1.96 + 3.5 / (Math.min(views.length, MOST_GROUPS) - 1);
   const noise = Math.sqrt(fit.squares / fit.spare);
   const [fx, fy, cx, cy] = fit.deviations.map((deviation, k) => factor * Math.max(noise * deviation, fit.scatter[k]));
   const percent = (share: number) => (share < 1 ? `${(100 * share).toFixed(1)}%` : 'over 100%');

@@ -28,6 +28,8 @@ export interface IntrinsicsFit {
 
 export type CameraOf = (parameters: ArrayLike<number>) => Camera;
 
+/** Neighbouring views, such as a video's, share their errors, so the scatter is taken between runs of them. */
+export const MOST_GROUPS = 10;
 const NUDGE = 1e-6;
 const cueOf = (camera: Camera, { pins }: View) => pinCue(camera, pins, { sigmaPx: 1 });
 
@@ -112,13 +114,12 @@ export function fitIntrinsics(
   if (!optimum) return undefined;
 
   const covariance = invertSymmetric(optimum.information);
-  const entry = (k: number, j: number) => covariance?.[(6 + k) * (6 + count) + 6 + j] ?? Infinity;
-  // Leaving a view out moves the parameters by its gradient over the other views' Hessian: the jackknife.
-  const pulls = best.parts.map(({ hessian, gradient }) => {
-    const others = hessian.map(
-      (value, i) => optimum.information[(6 + Math.floor(i / count)) * (6 + count) + 6 + (i % count)] - value,
-    );
-    return solveSymmetric(others, gradient) ?? gradient.map(() => Infinity);
+  const groups = Math.min(given.length, MOST_GROUPS);
+  // Leaving a group out moves the parameters by a Newton step on the other groups: the jackknife.
+  const pulls = Array.from({ length: groups }, (_, group) => {
+    const others = best.parts.filter((__, view) => Math.floor((view * groups) / given.length) !== group);
+    const sum = (key: 'hessian' | 'gradient') => best.parts[0][key].map((__, i) => others.reduce((total, part) => total + part[key][i], 0));
+    return solveSymmetric(sum('hessian'), sum('gradient')) ?? start.map(() => Infinity);
   });
   return {
     parameters: [...optimum.extras],
@@ -126,9 +127,9 @@ export function fitIntrinsics(
     views: best.views,
     squares: 2 * optimum.cost,
     spare: best.parts.reduce((sum, { rows }) => sum + rows - 6, -count),
-    deviations: start.map((_, k) => Math.sqrt(entry(k, k))),
+    deviations: start.map((_, k) => Math.sqrt(covariance?.[(6 + k) * (7 + count)] ?? Infinity)),
     scatter: start.map((_, k) =>
-      Math.sqrt(((given.length - 1) / given.length) * pulls.reduce((sum, pull) => sum + pull[k] ** 2, 0)),
+      Math.sqrt(((groups - 1) / groups) * pulls.reduce((sum, pull) => sum + pull[k] ** 2, 0)),
     ),
   };
 }

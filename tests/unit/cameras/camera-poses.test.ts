@@ -147,6 +147,11 @@ describe('from a reconstruction', () => {
     expect(doubt).toBeLessThan(0.01);
   });
 
+  test('one rough label is enough, because its part is found again in the photos', async () => {
+    const scene = unplacedScene([0], (entry) => ({ ...entry, cam_t_m2c: scale(entry.cam_t_m2c, 1.02) }));
+    expect(Math.abs((await place(scene, { colmap: text() })).scale.mmPerUnit / UNIT - 1)).toBeLessThan(0.004);
+  });
+
   test('without labels, the scale must be given', async () => {
     const scene = unplacedScene([]);
     await expect(place(scene, { colmap: text() })).rejects.toThrow(/no scale of its own/);

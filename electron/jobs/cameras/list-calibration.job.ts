@@ -1,0 +1,16 @@
+import { basename } from 'node:path';
+import { namedCameras } from '#shared/formats/calibration/choose';
+import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
+import { listCalibrationJob } from '#shared/service/jobs/calibrate';
+import { parseFile } from '../../files/read';
+import { implement } from '../job';
+
+const MOST_LISTED = 16;
+
+export default implement(listCalibrationJob, async ({ path }) => {
+  const calibration = await parseFile(path, MAX_CALIBRATION_BYTES, readCalibration);
+  const cameras = namedCameras(calibration, basename(path));
+  const warnings = [...new Set(calibration.cameras.flatMap((camera) => camera.warnings ?? []))];
+  if (cameras.length > MOST_LISTED) warnings.push(`Only the first ${MOST_LISTED} of its ${cameras.length} cameras are listed.`);
+  return { cameras: cameras.slice(0, MOST_LISTED), warnings };
+});

@@ -1,0 +1,42 @@
+<script lang="ts">
+  import type { Snippet } from 'svelte';
+  import { POSE_DIRECTIONS } from '#shared/formats/poses/chain';
+  import { TIME_UNITS } from '#shared/formats/poses/log';
+  import { MATCHES } from '#shared/formats/poses/match';
+  import Field from '../../ui/Field.svelte';
+  import PathField from '../../ui/PathField.svelte';
+  import Choice from './Choice.svelte';
+  import { rig } from './rig.svelte';
+  import { directionText, FIELDS } from './wording';
+
+  const { children }: { children?: Snippet } = $props();
+  const MATCH_TEXTS = { id: 'Image id', name: 'Photo’s name', time: 'Time', order: 'Order' };
+</script>
+
+<div class="columns">
+  <PathField label={FIELDS.poses} bind:path={rig.poses} />
+  <Choice label={FIELDS.posesAre} options={POSE_DIRECTIONS} textOf={directionText} bind:value={rig.posesAre} />
+</div>
+{@render children?.()}
+<div class="four">
+  <Choice label={FIELDS.match} options={MATCHES} textOf={(match) => MATCH_TEXTS[match]} unset="The header" bind:value={rig.match} />
+  <Choice label={FIELDS.timeUnit} options={TIME_UNITS} unset="As in the header" bind:value={rig.timeUnit} />
+  <Field label={FIELDS.timeOffset}>
+    <input type="number" step="any" placeholder="0" bind:value={() => rig.timeOffsetMs, (ms) => (rig.timeOffsetMs = ms ?? undefined)} />
+  </Field>
+  <Field label={FIELDS.columns}>
+    <input
+      placeholder="As in the header"
+      title="Such as -,time,qx,qy,qz,qw,x,y,z"
+      bind:value={() => rig.columns?.join() ?? '', (text) => (rig.columns = text ? text.split(',') : undefined)}
+    />
+  </Field>
+</div>
+
+<style>
+  .four {
+    display: grid;
+    grid-template-columns: repeat(4, minmax(0, 1fr));
+    gap: 8px;
+  }
+</style>

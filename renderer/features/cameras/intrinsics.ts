@@ -1,0 +1,30 @@
+import { estimateFocalJob, listCalibrationJob } from '#shared/service/jobs/calibrate';
+import { pickPaths } from '../../service/files';
+import { openDialog } from '../../state/dialogs.svelte';
+import { editor } from '../../state/editor.svelte';
+import { runInBackground } from '../../state/jobs.svelte';
+import { notify } from '../../state/notices.svelte';
+import { figure } from '../../ui/format';
+import { offerCameras } from '../intrinsics/candidates.svelte';
+
+export const openCalibrate = async (): Promise<void> => openDialog((await import('./CalibrateDialog.svelte')).default);
+
+export async function addCalibrationFile(): Promise<void> {
+  const [path] = await pickPaths({ title: 'Add a calibration file', kind: 'file' });
+  const listed = path && (await runInBackground('Read the calibration', listCalibrationJob, { path }));
+  if (!listed) return;
+  offerCameras(listed.cameras);
+  for (const warning of listed.warnings) notify(warning, 'warn');
+  if (listed.cameras.length > 1) notify('The file offers several intrinsics. Choose those that belong to these photos.');
+}
+
+export async function estimateFocalLength(): Promise<void> {
+  const input = { scope: editor.sceneScope, imId: editor.imId };
+  const estimate = await runInBackground('Estimate the focal length', estimateFocalJob, input);
+  if (!estimate) return;
+  if (!estimate.ok) return void notify(estimate.reason, 'warn');
+  const { camera, doubt, pins } = estimate;
+  const bound = `±${(100 * doubt).toFixed(1)}%`;
+  offerCameras([{ name: `From pins, ${bound}`, camera, estimated: true }]);
+  notify(`${pins} pins give a focal length of ${figure(camera.fx)} px, ${bound}. Distances are as uncertain; a calibration is better.`);
+}
