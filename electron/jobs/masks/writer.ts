@@ -1,10 +1,11 @@
-import { existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { joinTable } from '#shared/formats/bop/table';
 import { setAside, shapeOf } from '../../dataset/derived';
 import type { ScenePlace } from '../../dataset/place';
 import { readMembers, textOf } from '../../dataset/tables';
 import type { SceneStore } from '../../dataset/types';
+import { temporaryIn } from '../../files/owner';
 import { writeAtomic } from '../../files/write';
 import type { MasksOutput } from './masks.task';
 import { MASK_FOLDERS, maskName } from './stamp';
@@ -55,6 +56,7 @@ export class MaskWriter {
 
   private async writeMasks(): Promise<void> {
     const folders = MASK_FOLDERS.map((stem) => this.scene.pathOf(stem));
+    const temporary = temporaryIn(this.place.ownFolder);
     if (this.waiting.length > 0) for (const folder of folders) mkdirSync(folder, { recursive: true });
     for (const { redrawn, ...result } of this.waiting.splice(0)) {
       this.written.push(result);
@@ -62,9 +64,10 @@ export class MaskWriter {
       await this.keep(redrawn.others);
       for (const path of redrawn.ours) rmSync(path, { force: true });
       redrawn.files.forEach((files, gtId) =>
-        folders.forEach((folder, i) =>
-          writeFileSync(join(folder, maskName(result.imId, gtId)), files[i], { flag: 'wx' }),
-        ),
+        folders.forEach((folder, i) => {
+          writeFileSync(temporary, files[i]);
+          renameSync(temporary, join(folder, maskName(result.imId, gtId)));
+        }),
       );
     }
   }

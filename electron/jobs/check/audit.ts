@@ -1,0 +1,110 @@
+/** The whole check, for `check` and for the export. */
+import { auditedScene, auditScene } from '#shared/audit/audit';
+import { checkRig } from '#shared/audit/checks/rig';
+import { finding, SEVERITIES, type Finding } from '#shared/audit/finding';
+import type { AuditedFrame, AuditedScene, FrameEvidence } from '#shared/audit/scene';
+import { InputError } from '#shared/errors';
+import { parseJson } from '#shared/formats/bop/json';
+import { finalLabels, isLabelled, type Frame, type SceneRef } from '#shared/labels/frame';
+import { readMembers } from '../../dataset/tables';
+import type { Dataset, SceneStore } from '../../dataset/types';
+import type { JobContext } from '../job';
+import { meshSources } from '../masks/meshes';
+import { listMasks } from '../masks/present';
+import { runScenes } from '../scenes';
+import task, { type CheckInput } from './check.task';
+import { findSharedImages } from './splits';
+import type { Derived } from './stale';
+
+/** How many frames of a scene get the slow, wide search for their parts. */
+const THOROUGH_FRAMES = 4;
+
+export interface AuditOptions {
+  /** Leaves out frames, and with them the look at the masks. */
+  readonly only?: (ref: SceneRef, frame: Frame) => boolean;
+  /** Is shown each scene once it is measured. */
+  readonly onScene?: (scene: AuditedScene) => void;
+}
+
+async function derivedOf(scene: SceneStore): Promise<(imId: number) => Derived> {
+  const files = await listMasks(scene);
+  // A file that cannot be read describes none of the labels.
+  const infos = await readMembers(scene.pathOf('scene_gt_info', '.json')).catch(() => undefined);
+  const infoOf = (imId: number) => {
+    const member = infos?.get(imId);
+    try {
+      return member ? parseJson(member) : infos?.size === 0 ? undefined : [];
+    } catch {
+      return [];
+    }
+  };
+  return (imId) => ({ files: files.get(imId) ?? [], info: infoOf(imId), expected: files.size > 0 });
+}
+
+export async function audit(dataset: Dataset, context: JobContext, { only, onScene }: AuditOptions = {}) {
+  const parts = new Map(dataset.summary.parts.map((part) => [part.objId, part]));
+  const sourceOf = meshSources(dataset);
+  const lists: Finding[][] = [];
+  let labelCount = 0;
+  const rig: AuditedScene[] = [];
+  const closeRig = () => lists.push(checkRig(rig.splice(0)));
+
+  async function plan(ref: SceneRef) {
+    const store = await dataset.scene(ref);
+    const derived = only ? undefined : await derivedOf(store);
+    const frames = store.imIds
+      .map((imId) => ({ imId, frame: store.frame(imId), files: store.files(imId) }))
+      .filter(({ frame }) => only?.(ref, frame) ?? true);
+    const measurable = frames.flatMap(({ frame, files: { photo, depth } }) =>
+      photo && isLabelled(frame) ? { frame, photo, depth } : [],
+    );
+    const inputs = measurable.map(({ frame, photo, depth }, i): CheckInput => {
+      const labels = finalLabels(frame);
+      const metric = labels.every(({ objId }) => !parts.get(objId)?.scaleUnknown);
+      return {
+        imId: frame.imId,
+        camera: frame.camera,
+        photo,
+        depth: depth && frame.depthScale && metric ? { path: depth, scale: frame.depthScale } : undefined,
+        labels: labels.map(({ objId, pose }) =>
+          parts.has(objId) ? { mesh: sourceOf(objId), pose, boxed: !!parts.get(objId)?.box } : null,
+        ),
+        thorough: i % Math.ceil(measurable.length / THOROUGH_FRAMES) === 0,
+        derived: derived?.(frame.imId),
+      };
+    });
+    const evidence = new Map<number, FrameEvidence>();
+    return {
+      inputs,
+      take: (output: FrameEvidence, index: number) => evidence.set(inputs[index].imId, output),
+      finish() {
+        const audited = frames.map(({ imId, frame, files }): AuditedFrame => ({
+          ...ref,
+          imId,
+          frame,
+          hasPhoto: !!files.photo,
+          hasDepth: !!files.depth,
+          evidence: evidence.get(imId),
+        }));
+        const scene = auditedScene(ref, audited, parts);
+        if (rig[0]?.scene !== ref.scene) closeRig();
+        rig.push(scene);
+        lists.push(auditScene(scene));
+        labelCount += frames.reduce((sum, { frame }) => sum + finalLabels(frame).length, 0);
+        onScene?.(scene);
+      },
+    };
+  }
+
+  await runScenes(task, dataset.selected, context, 'Checking', (ref) =>
+    plan(ref).catch((error) => {
+      if (!(error instanceof InputError)) throw error;
+      lists.push([finding('unreadable', 'error', ref, error.message)]);
+      return undefined;
+    }),
+  );
+  closeRig();
+  lists.push(await findSharedImages(dataset, context.signal));
+  const findings = lists.flat().sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  return { findings, labels: labelCount };
+}

@@ -1,0 +1,16 @@
+import { measuresOf } from '#shared/audit/measures';
+import { checkJob, type LabelMeasures } from '#shared/service/jobs/check';
+import { implement } from '../job';
+import { audit } from './audit';
+import { writeReport } from './report';
+
+export default implement(checkJob, async ({ scope, report, measures: wanted }, context) => {
+  const dataset = await context.open(scope);
+  const ofScenes: LabelMeasures[][] = [];
+  const result = await audit(dataset, context, {
+    onScene: ({ labels }) => (report || wanted) && ofScenes.push(labels.map(measuresOf)),
+  });
+  const measures = ofScenes.flat();
+  if (report) await writeReport(report, dataset, { ...result, measures }, context);
+  return wanted ? { ...result, measures } : result;
+});

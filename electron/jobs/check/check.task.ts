@@ -1,0 +1,60 @@
+import { measureFrame, type Subject } from '#shared/audit/evidence/frame';
+import type { FrameEvidence } from '#shared/audit/scene';
+import type { Camera } from '#shared/camera/camera';
+import { messageOf } from '#shared/errors';
+import type { Pose } from '#shared/geometry/pose';
+import { snapModel } from '#shared/solve/snap/model';
+import { readColourImage } from '../../images/read';
+import { decodeDepth, masksKey, readBytes, type DepthFile } from '../masks/draw';
+import { loadMesh, type MeshSource } from '../masks/meshes';
+import { defineTask } from '../task';
+import { staleMasks, type Derived } from './stale';
+
+export interface CheckInput {
+  readonly imId: number;
+  readonly camera: Camera;
+  readonly photo: string;
+  readonly depth?: DepthFile;
+  /** By `gt_id`; null for an unknown object. */
+  readonly labels: readonly ({ readonly mesh: MeshSource; readonly pose: Pose; readonly boxed: boolean } | null)[];
+  readonly thorough: boolean;
+  readonly derived?: Derived;
+}
+
+async function run({
+  imId,
+  camera,
+  photo,
+  depth: depthFile,
+  labels,
+  thorough,
+  derived,
+}: CheckInput): Promise<FrameEvidence> {
+  const problems: string[] = [];
+  const attempt = <T>(work: Promise<T>) => work.catch((error) => void problems.push(messageOf(error)));
+  const image = await attempt(readColourImage(photo));
+  if (!image) return { labels: [], problems };
+  const size = { width: image.width, height: image.height };
+  const depthBytes = depthFile && (await attempt(readBytes(depthFile.path)));
+  const depth = depthFile && depthBytes && (await attempt(decodeDepth(depthFile, depthBytes, size)));
+
+  const subjects: (Subject & { gtId: number })[] = [];
+  for (const [gtId, label] of labels.entries()) {
+    const loaded = label && (await attempt(loadMesh(label.mesh)));
+    if (loaded) subjects.push({ gtId, model: await snapModel(loaded.mesh), pose: label.pose, boxed: label.boxed });
+  }
+  const measured = measureFrame(subjects, { camera, image, depth }, thorough);
+  const byGtId: FrameEvidence['labels'][number][] = labels.map(() => null);
+  measured.labels.forEach((seen, i) => {
+    const intersections = seen.intersections.map(({ gtId, share }) => ({ gtId: subjects[gtId].gtId, share }));
+    byGtId[subjects[i].gtId] = { ...seen, intersections };
+  });
+
+  const instances = labels.flatMap((label) => label ?? []);
+  const key = () => masksKey({ imId, camera, photo, depth: depthFile, instances }, size, depthBytes);
+  const whole = derived && subjects.length === labels.length && problems.length === 0;
+  const stale = whole ? await attempt(staleMasks(imId, derived, measured.silhouettes, size, key)) : undefined;
+  return { size, labels: byGtId, problems, staleMasks: stale };
+}
+
+export default defineTask('check', run, 50);
