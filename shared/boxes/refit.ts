@@ -8,7 +8,7 @@ import { mapPins } from '../labels/map-pins';
 import { fitBox, type BoxFit, type BoxView } from '../solve/box/fit';
 import { followPins } from '../solve/pins/follow';
 import { slidPins } from '../solve/pins/track';
-import { knownSideOf, scaledLabel, withBox, type Box } from './reshape';
+import { knownSideOf, resizedPoint, scaledLabel, withBox, type Box } from './reshape';
 
 /** A label of the box, and the frame that has it. */
 export interface Sighting {
@@ -37,7 +37,7 @@ export function linkBetween(edited: Sighting, other: Sighting, alone: boolean): 
 }
 
 const resizedPins = ({ pins }: Label, from: Vec3, to: Vec3): Pin[] =>
-  mapPins(pins, ([x, y, z]) => [(x * to[0]) / from[0], (y * to[1]) / from[1], (z * to[2]) / from[2]]);
+  mapPins(pins, (point) => resizedPoint(point, from, to));
 
 function onPins(label: Label, camera: Camera, { bounds }: Box): Label {
   const solution = followPins({ camera, pins: label.pins, bounds, prior: label.pose });

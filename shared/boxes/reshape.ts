@@ -1,5 +1,6 @@
 /** Changes to a part's own frame and size, each with what keeps its labels where they are in the images. */
 import { InputError } from '../errors';
+import type { Bounds } from '../geometry/bounds';
 import { apply, IDENTITY_MATRIX, multiply, row, transpose, type Mat3 } from '../geometry/matrix';
 import { compose, type Pose } from '../geometry/pose';
 import { fromAxisAngle } from '../geometry/rotation';
@@ -50,7 +51,14 @@ export function newBox(category: string, present: readonly Part[]): Box {
   return { ...boxPart(objId, name, [NOMINAL_SIDE, NOMINAL_SIDE, NOMINAL_SIDE], box), box, scaleUnknown: true };
 }
 
-export const scaledPose = ({ R, t }: Pose, factor: number): Pose => ({ R, t: scale(t, factor) });
+/** The same place on a box of another size. */
+export const resizedPoint = ([x, y, z]: Vec3, from: Vec3, to: Vec3): Vec3 => [
+  (x * to[0]) / from[0],
+  (y * to[1]) / from[1],
+  (z * to[2]) / from[2],
+];
+
+const scaledPose = ({ R, t }: Pose, factor: number): Pose => ({ R, t: scale(t, factor) });
 
 export const scaledLabel = (label: Label, factor: number): Label => ({
   ...label,
@@ -109,10 +117,20 @@ export interface Face {
   readonly side: 1 | -1;
 }
 
+export const FACES: readonly Face[] = [0, 1, 2].flatMap((axis) => ([1, -1] as const).map((side) => ({ axis, side })));
+
+export const faceName = ({ axis, side }: Face): string => (side > 0 ? AXIS_NAMES : ['Left', 'Bottom', 'Front'])[axis];
+
 export const normalOf = ({ axis, side }: Face): Vec3 => scale(AXES[axis], side);
 
 /** How far a face can move inwards, as a negative distance. */
 export const deepestPush = (size: Vec3, { axis }: Face): number => THINNEST * Math.max(...size) - size[axis];
+
+/** In the frame that the box had before. */
+export const movedBounds = ({ min, size }: Bounds, face: Face, distance: number): Bounds => ({
+  min: face.side < 0 ? add(min, scale(normalOf(face), distance)) : min,
+  size: add(size, scale(AXES[face.axis], distance)),
+});
 
 /** Moves one face outwards, and no other. Pins on it no longer mark the box, so they go. */
 export function moveFace(part: Box, face: Face, distance: number): Reshape {
@@ -123,7 +141,7 @@ export function moveFace(part: Box, face: Face, distance: number): Reshape {
   const half = size[face.axis] / 2;
   const stays = ({ model }: Pin) => dot(model, normal) < Math.min(half, half + distance) - 1e-4 * half;
   return {
-    part: withBox(part, add(size, scale(AXES[face.axis], distance))),
+    part: withBox(part, movedBounds(part.bounds, face, distance).size),
     relabel: ({ fit: _fit, ...label }) => ({
       ...label,
       pose: compose(label.pose, { R: IDENTITY_MATRIX, t: shift }),

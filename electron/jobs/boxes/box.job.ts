@@ -1,0 +1,112 @@
+import { linkBetween, refitBox, type Sighting } from '#shared/boxes/refit';
+import { isBox, moveFace, newBox, turnAxes, withBox, type Box } from '#shared/boxes/reshape';
+import { InputError } from '#shared/errors';
+import { meshName } from '#shared/formats/bop/names';
+import { writePly } from '#shared/formats/ply/write';
+import { sameScene, type Frame } from '#shared/labels/frame';
+import { withPose, type Label } from '#shared/labels/label';
+import { cuboidMesh } from '#shared/mesh/cuboid';
+import { partName, type Part } from '#shared/mesh/mesh';
+import { boxJob, type BoxEdit } from '#shared/service/jobs/boxes';
+import { updateParts } from '../../dataset/parts';
+import type { Dataset, SceneStore } from '../../dataset/types';
+import { readDepthImage } from '../../images/read';
+import { implement } from '../job';
+import { commitReshape, hasUnknownUnit, scenesShowing, type SceneFrames } from './sightings';
+
+type LabelEdit = Extract<BoxEdit, { at: object }>;
+
+interface Outcome {
+  readonly title: string;
+  readonly part: Part;
+  readonly determined?: boolean;
+  relabel(label: Label): Label;
+}
+
+function editedIn(scenes: readonly SceneFrames[], home: SceneStore, { objId, at }: LabelEdit): Sighting {
+  const frame = scenes.find(({ store }) => sameScene(store.ref, home.ref))?.frames.find(({ imId }) => imId === at.imId);
+  const label = frame?.labels[at.index];
+  if (!frame || label?.objId !== objId) throw new InputError(`Frame ${at.imId} no longer has that box.`);
+  return { frame, label };
+}
+
+async function fit(
+  dataset: Dataset,
+  part: Box,
+  scenes: readonly SceneFrames[],
+  home: SceneStore,
+  edited: Sighting,
+): Promise<Outcome | undefined> {
+  const here = scenes.filter(({ store }) => store.ref.scene === home.ref.scene).flatMap(({ frames }) => frames);
+  const metric = !hasUnknownUnit(dataset, here);
+  const own = (frame: Frame) => frame.labels.filter(({ objId }) => objId === part.objId);
+  const alone = here.every((frame) => own(frame).length <= 1);
+  const linkable = new Set(metric ? here : []);
+  const others = new Map<Label, Sighting>();
+  for (const frame of scenes.flatMap(({ frames }) => frames)) {
+    for (const label of own(frame).filter((label) => label !== edited.label)) {
+      const fromEdited = linkable.has(frame) ? linkBetween(edited, { frame, label }, alone) : undefined;
+      others.set(label, { frame, label, fromEdited });
+    }
+  }
+  const [{ depthScale, imId }, { depth: depthFile }] = [edited.frame, home.files(edited.frame.imId)];
+  const depth = metric && depthFile && depthScale ? await readDepthImage(depthFile, depthScale) : undefined;
+  const refit = refitBox(part, edited, [...others.values()], depth);
+  if (!refit) return undefined;
+  const relabel = (label: Label) => {
+    const other = others.get(label);
+    return other ? refit.relabel(other) : refit.edited;
+  };
+  return {
+    title: `Fit ${partName(part)} to its pins in frame ${imId}`,
+    part: refit.part,
+    determined: refit.determined,
+    relabel,
+  };
+}
+
+export default implement(boxJob, async ({ path, scene, cam, edit }, context) => {
+  const dataset = await context.open({ path });
+  const home = await dataset.scene({ scene, cam });
+  if (edit.kind === 'new') {
+    const [part] = await updateParts(dataset.summary.root, dataset.modelsFolder, (present) => {
+      const box = newBox(edit.category, present);
+      return [{ part: box, files: { [meshName(box.objId)]: writePly(cuboidMesh(box.bounds)) } }];
+    });
+    return { part };
+  }
+  const before = dataset.part(edit.objId);
+  if (!isBox(before)) throw new InputError(`${partName(before)} has a mesh, so it is no box.`);
+  if (edit.kind === 'describe') {
+    const { category, symmetryCodes } = edit;
+    const others = dataset.summary.parts.filter((other) => other !== before);
+    const name = category !== before.box.category && before.box.scaleFrom ? newBox(category, others).name : before.name;
+    const part = withBox({ ...before, name }, before.bounds.size, { category, symmetryCodes });
+    await home.commit(`Describe ${partName(part)}`, [], [{ before, after: part }]);
+    return { part };
+  }
+
+  const scenes = await scenesShowing(dataset, [edit.objId]);
+  let outcome: Outcome | undefined;
+  if (edit.kind === 'turn')
+    outcome = { title: `Turn the axes of ${partName(before)}`, ...turnAxes(before, edit.axis, edit.quarters) };
+  else if (edit.kind === 'fit') outcome = await fit(dataset, before, scenes, home, editedIn(scenes, home, edit));
+  else {
+    const { label: dragged } = editedIn(scenes, home, edit);
+    const { part, relabel } = moveFace(before, edit, edit.distance);
+    const byHand = (label: Label): Label => ({ ...withPose(label, label.pose, 'hand'), standing: 'label' });
+    outcome = {
+      title: `Move a face of ${partName(before)}`,
+      part,
+      relabel: (label) => (label === dragged ? byHand(relabel(label)) : relabel(label)),
+    };
+  }
+  if (!outcome) return { part: before };
+  const { title, part, determined, relabel } = outcome;
+  const reframe = (frame: Frame): Frame =>
+    frame.labels.some(({ objId }) => objId === part.objId)
+      ? { ...frame, labels: frame.labels.map((label) => (label.objId === part.objId ? relabel(label) : label)) }
+      : frame;
+  await commitReshape(title, home, scenes, reframe, [{ before, after: part }]);
+  return { part, determined };
+});
