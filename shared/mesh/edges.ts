@@ -1,20 +1,20 @@
-import type { Vec3 } from '../geometry/vector';
+import { cross, distance, norm, pointAt, subtract, type Vec3 } from '../geometry/vector';
 import type { Mesh } from './mesh';
 
 /** Faces that meet at more than about 30 degrees make a crease; CAD tessellations of round faces stay below it. */
 const CREASE_COSINE = 0.85;
 
-/** The edges of a mesh that can show in a photo: all but those inside a flat face. */
+/** The edges of a mesh that can show in a photo: all but those inside a flat face of one colour. */
 export interface MeshEdges {
   /** Two vertex indices an edge. Vertices at one position share the first one's index. */
   readonly ends: Uint32Array;
   /** The two triangles at each edge; the same one twice at an open border. */
   readonly faces: Uint32Array;
-  /** 1 for a crease or an open border. */
+  /** 1 for a crease, an open border, or a line where one plain colour meets another. */
   readonly sharp: Uint8Array;
   /** For each triangle its unit normal n, then n . x of its points. */
   readonly planes: Float32Array;
-  /** A scan has almost no flat faces, and its creases are noise. */
+  /** A scan has almost no flat faces and no slivers, and its creases are noise. */
   readonly scanned: boolean;
 }
 
@@ -95,6 +95,36 @@ function forEachEdge(mesh: Mesh, visit: (from: number, to: number, face: number,
   }
 }
 
+/** Whether two triangles are each of one colour, and the two differ plainly. */
+function paintChanges({ colours, indices }: Mesh, face: number, otherFace: number): boolean {
+  if (!colours) return false;
+  let change = 0;
+  for (let channel = 0; channel < 3; channel++) {
+    const here = colours[3 * indices[3 * face] + channel];
+    const there = colours[3 * indices[3 * otherFace] + channel];
+    for (let corner = 1; corner < 3; corner++) {
+      if (colours[3 * indices[3 * face + corner] + channel] !== here) return false;
+      if (colours[3 * indices[3 * otherFace + corner] + channel] !== there) return false;
+    }
+    change += Math.abs(here - there);
+  }
+  return change > 100;
+}
+
+/** The share of the area in triangles over eight times as long as wide, of which CAD makes its round faces. */
+function sliverShare({ positions, indices }: Mesh): number {
+  const stride = 3 * Math.ceil(indices.length / 6000);
+  let all = 0;
+  let slivers = 0;
+  for (let corner = 0; corner < indices.length; corner += stride) {
+    const [a, b, c] = [0, 1, 2].map((k) => pointAt(positions, indices[corner + k]));
+    const area = norm(cross(subtract(b, a), subtract(c, a)));
+    all += area;
+    if (Math.max(distance(a, b), distance(b, c), distance(c, a)) ** 2 > 8 * area) slivers += area;
+  }
+  return slivers / all;
+}
+
 export function findEdges(mesh: Mesh): MeshEdges {
   const planes = facePlanes(mesh);
   const ends = new Uint32Array(2 * mesh.indices.length);
@@ -107,22 +137,23 @@ export function findEdges(mesh: Mesh): MeshEdges {
   forEachEdge(mesh, (from, to, face, otherFace) => {
     if (cosineOf(face, face) === 0 || cosineOf(otherFace, otherFace) === 0) return;
     const cosine = face === otherFace ? -1 : cosineOf(face, otherFace);
+    const painted = paintChanges(mesh, face, otherFace);
     if (cosine > 1 - 1e-6) {
       flat++;
-      return;
+      if (!painted) return;
     }
     ends[2 * count] = from;
     ends[2 * count + 1] = to;
     faces[2 * count] = face;
     faces[2 * count + 1] = otherFace;
-    sharp[count++] = cosine < CREASE_COSINE ? 1 : 0;
+    sharp[count++] = cosine < CREASE_COSINE || painted ? 1 : 0;
   });
   return {
     ends: ends.slice(0, 2 * count),
     faces: faces.slice(0, 2 * count),
     sharp: sharp.slice(0, count),
     planes,
-    scanned: count > 500 && flat < 0.15 * (flat + count),
+    scanned: count > 500 && flat < 0.15 * (flat + count) && sliverShare(mesh) < 0.08,
   };
 }
 

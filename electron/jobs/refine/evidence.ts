@@ -15,10 +15,15 @@ export interface EvidenceFiles extends FrameFiles {
 
 /** Boxes are left out: their cuboid is not the object's shape. So are objects that the dataset does not have. */
 export function evidenceFiles(dataset: Dataset, scene: SceneStore, frame: Frame): EvidenceFiles {
-  const meshes = dataset.summary.parts
-    .filter(({ objId, box }) => !box && frame.labels.some((label) => label.objId === objId))
-    .map(({ objId }) => [objId, dataset.meshPath(objId)] as const);
-  return { ...scene.files(frame.imId), depthScale: frame.depthScale, meshes };
+  const parts = dataset.summary.parts.filter(
+    ({ objId, box }) => !box && frame.labels.some((label) => label.objId === objId),
+  );
+  return {
+    ...scene.files(frame.imId),
+    // Depth is in millimetres, and says nothing of a part that is not.
+    depthScale: parts.some(({ scaleUnknown }) => scaleUnknown) ? undefined : frame.depthScale,
+    meshes: parts.map(({ objId }) => [objId, dataset.meshPath(objId)] as const),
+  };
 }
 
 export const snapModelAt = cached(64, async (path: string) => snapModel(await readMesh(path)));

@@ -36,7 +36,15 @@ export default implement(refineJob, async ({ scope, dryRun, includeManual, useDe
       if (why) unreadable.push(`${sceneName(ref)}, frame ${imId}: ${why}`);
       for (const { index, label, ...outcome } of snapped) {
         const gtId = finalLabels(frame).indexOf(frame.labels[index]);
-        labels.push({ ...ref, imId, gtId, objId: label.objId, ...outcome, uncertaintyMm: label.uncertainty?.mm });
+        labels.push({
+          ...ref,
+          imId,
+          gtId,
+          index,
+          objId: label.objId,
+          ...outcome,
+          uncertaintyMm: label.uncertainty?.mm,
+        });
       }
       const place = dataset.selected.length > 1 ? ` (scene ${sceneIndex + 1} of ${dataset.selected.length})` : '';
       context.progress({ done: changes.length, total: work.length, text: `Snapping ${sceneName(ref)}${place}` });

@@ -7,7 +7,9 @@ import { defineJob, scopeSchema, type StepRef } from '../job';
 
 export interface RefinedLabel extends SceneRef {
   readonly imId: number;
+  /** The label's position in scene_gt.json, and among all of the frame's labels. */
   readonly gtId: number;
+  readonly index: number;
   readonly objId: number;
   readonly kept?: Kept;
   readonly movedMm: number;

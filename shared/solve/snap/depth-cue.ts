@@ -1,5 +1,6 @@
 import { projectInto, unprojectInto, type Camera } from '../../camera/camera';
 import type { Pose } from '../../geometry/pose';
+import { median } from '../../geometry/scalar';
 import type { DepthImage } from '../../image/image';
 import type { Cue } from '../optimise';
 import type { Samples } from './sight';
@@ -75,6 +76,16 @@ export function depthAgreement({ count, share, values }: DepthPairs, pose: Pose,
     else if (gap[3] > -toleranceMm) agrees += share;
   }
   return { agrees, through };
+}
+
+/** The robust standard deviation of the readings within `toleranceMm` of the surface. */
+export function depthScatter({ count, values }: DepthPairs, pose: Pose, toleranceMm: number): number {
+  const misses: number[] = [];
+  for (let at = 0; at < PAIR * count; at += PAIR) {
+    measureGap(values, at, pose);
+    if (Math.abs(gap[3]) < toleranceMm) misses.push(Math.abs(gap[3]));
+  }
+  return misses.length < 10 ? toleranceMm : 1.48 * median(misses);
 }
 
 /** Measured points lie on the surface, unless something stands in front of it. */

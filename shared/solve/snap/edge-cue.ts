@@ -1,4 +1,5 @@
 import { projectInto, type Camera } from '../../camera/camera';
+import { median } from '../../geometry/scalar';
 import type { Cue } from '../optimise';
 import { LINE, type Lines } from './lines';
 import { TUNING } from './tuning';
@@ -32,14 +33,56 @@ export function matchLine(
 
 const match = new Float64Array(2);
 
+/** How the image's edges lie about a contour that is where the lines were laid, in pixels. */
+export interface EdgeScatter {
+  /** The robust standard deviation of single lines. */
+  readonly eachPx: number;
+  /** The same for the means of neighbouring lines, in which noise cancels and a wrong shape does not. */
+  readonly sharedPx: number;
+}
+
+const NEIGHBOURHOOD_PX = 12;
+
+export function edgeScatter(lines: Lines, biasPx: number): EdgeScatter {
+  const { values } = lines;
+  const misses: number[] = [];
+  const groups = new Map<number, { sum: number; squares: number; count: number }>();
+  for (let line = 0, at = 0; line < lines.count; line++, at += LINE) {
+    matchLine(lines, line, lines.outer[line] * biasPx, TUNING.scatterKernel, match);
+    if (match[0] * TUNING.scatterKernel < TUNING.scatterOdds) continue;
+    misses.push(Math.abs(match[1]));
+    const cell = Math.floor(values[at + 3] / NEIGHBOURHOOD_PX) * 1024 + Math.floor(values[at + 4] / NEIGHBOURHOOD_PX);
+    const key = 16 * cell + 4 * Math.round(values[at + 5] + 1) + Math.round(values[at + 6] + 1);
+    const group = groups.get(key) ?? { sum: 0, squares: 0, count: 0 };
+    groups.set(key, group);
+    group.sum += match[1];
+    group.squares += match[1] * match[1];
+    group.count++;
+  }
+  const products = [...groups.values()]
+    .filter(({ count }) => count > 2)
+    .map(({ sum, squares, count }) => (sum * sum - squares) / (count * (count - 1)));
+  if (products.length < 4) return { eachPx: 1, sharedPx: 1 };
+  return { eachPx: 1.48 * median(misses), sharedPx: 1.48 * Math.sqrt(Math.max(0, median(products))) };
+}
+
+/** Blur, bloom and a scan's own errors move a whole outline in or out. */
+export const biasPrior =
+  (sigmaPx: number): Cue =>
+  (_, equations, extras) => {
+    equations.row.fill(0);
+    equations.row[6] = 1;
+    equations.addRow(extras[0], 1 / (sigmaPx * sigmaPx));
+  };
+
 /**
  * The contour lies on image edges. Each line is a mixture of its peaks and of finding none; a line that says nothing
- * costs nothing. Neighbours err together, so the whole contour counts as `worth` independent measurements.
+ * costs nothing. Neighbours err together, so the whole contour counts as only a few measurements.
  * The first extra unknown, if there is one, moves the whole outline outwards, in pixels.
  */
-export function edgeCue(lines: Lines, camera: Camera, sigmaPx: number, worth: number): Cue {
+export function edgeCue(lines: Lines, camera: Camera, sigmaPx: number): Cue {
   const { count, values, outer } = lines;
-  const each = worth * lines.share;
+  const each = TUNING.worth * lines.share;
   const { miss } = TUNING;
   return ({ R, t }, equations, extras) => {
     const biased = extras.length > 0;

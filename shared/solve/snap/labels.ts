@@ -83,7 +83,7 @@ function snapLabel(
   const { pose, kept, fit, uncertainty } = snap(model, [view], start, {
     alternatives,
     fromPins,
-    stated: label.uncertainty,
+    stated: source === 'pins' ? undefined : label.uncertainty,
   });
   if (kept) {
     const scored = kept === 'unseen' || label.fit === fit ? label : { ...label, fit };

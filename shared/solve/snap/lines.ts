@@ -8,13 +8,16 @@ import { TUNING } from './tuning';
 /** Numbers a line in `Lines.values`: the model point, the pixel where the line was laid, and its direction. */
 export const LINE = 7;
 const MOST_STEPS = 129;
-const MOST_PEAKS = 8;
+const MOST_PEAKS = 12;
+const OVEREXPOSED = 0.985;
 
 /** Short search lines across the model's contour, with the image edges that each one crosses. */
 export interface Lines {
   readonly count: number;
   /** The share of the whole contour that one line stands for. Hidden lines are left out, and their share with them. */
   readonly share: number;
+  /** The share of the lines with overexposure beside the edge, which eats into the darker side. */
+  readonly glare: number;
   readonly values: Float64Array;
   readonly outer: Uint8Array;
   /** Line i has the peaks from `firstPeak[i]` up to `firstPeak[i + 1]`. */
@@ -40,6 +43,8 @@ export interface LineSearch {
 const pixel = new Float64Array(8);
 const light = new Float64Array(3 * MOST_STEPS);
 const tone = new Float64Array(3 * MOST_STEPS);
+/** How fast the tone changes along the model's edge, where it should not change at all. */
+const sideways = new Float64Array(MOST_STEPS);
 const contrast = new Float64Array(MOST_STEPS);
 const oddsBefore = new Float64Array(MOST_STEPS + 1);
 
@@ -61,6 +66,7 @@ function readProfile(
     let red = 0;
     let green = 0;
     let blue = 0;
+    let slope = 0;
     for (let side = -1; side <= 1; side++) {
       let x = u + step * du + side * sideU;
       let y = v + step * dv + side * sideV;
@@ -74,10 +80,14 @@ function readProfile(
       const a = 1 - b - c - d;
       const at = 3 * (row * width + column);
       const below = at + 3 * width;
-      red += a * source[at] + b * source[at + 3] + c * source[below] + d * source[below + 3];
-      green += a * source[at + 1] + b * source[at + 4] + c * source[below + 1] + d * source[below + 4];
+      const r = a * source[at] + b * source[at + 3] + c * source[below] + d * source[below + 3];
+      const g = a * source[at + 1] + b * source[at + 4] + c * source[below + 1] + d * source[below + 4];
+      red += r;
+      green += g;
+      slope += side * (r + 2 * g);
       blue += a * source[at + 2] + b * source[at + 5] + c * source[below + 2] + d * source[below + 5];
     }
+    sideways[step] = slope / (2 * Math.sqrt(red + 2 * green + 1e-4));
     light[3 * step] = red;
     light[3 * step + 1] = green;
     light[3 * step + 2] = blue;
@@ -87,29 +97,34 @@ function readProfile(
   }
 }
 
-function changeAt(profile: Float64Array, step: number, span: number): number {
+/** Cameras and JPEG keep brightness sharper than hue, so hue counts less. */
+function changeAt(profile: Float64Array, step: number, span: number, hueWeight: number): number {
   const a = 3 * (step - span);
   const b = 3 * (step + span);
   const red = profile[b] - profile[a];
   const green = profile[b + 1] - profile[a + 1];
   const blue = profile[b + 2] - profile[a + 2];
-  return Math.sqrt(red * red + green * green + blue * blue);
+  const grey = 0.299 * red + 0.587 * green + 0.114 * blue;
+  return Math.sqrt(
+    3 * grey * grey +
+      hueWeight * ((red - grey) * (red - grey) + (blue - grey) * (blue - grey) + (green - grey) * (green - grey)),
+  );
 }
 
 /** Where, in steps, light changes fastest near a peak of contrast. */
 function placeOfPeak(step: number, span: number, steps: number): number {
-  const profile = TUNING.linear ? light : tone;
-  let before = changeAt(profile, step - 1, span);
-  let here = changeAt(profile, step, span);
-  let after = changeAt(profile, step + 1, span);
+  const hue = TUNING.placeHue;
+  let before = changeAt(light, step - 1, span, hue);
+  let here = changeAt(light, step, span, hue);
+  let after = changeAt(light, step + 1, span, hue);
   if (after > here && after > before && step + 2 + span < steps) {
     before = here;
     here = after;
-    after = changeAt(profile, ++step + 1, span);
+    after = changeAt(light, ++step + 1, span, hue);
   } else if (before > here && step - 2 - span >= 0) {
     after = here;
     here = before;
-    before = changeAt(profile, --step - 1, span);
+    before = changeAt(light, --step - 1, span, hue);
   }
   const bend = 2 * here - before - after;
   return bend > 0 ? step + Math.max(-0.6, Math.min(0.6, (after - before) / (2 * bend))) : step;
@@ -124,7 +139,7 @@ function regionOdds(step: number, steps: number, width: number): number {
   return Math.exp((TUNING.regionGain * (inside - outside)) / width);
 }
 
-export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, search: LineSearch): Lines {
+export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }: Pose, search: LineSearch): Lines {
   const { base, patch, stepPx, odds } = search;
   const { contrastFloor, contrastPower, clutterFloor } = TUNING;
   const wanted = Math.min(contour.count, search.most);
@@ -132,6 +147,7 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
   const span = stepPx < 1 ? TUNING.fineSpan : 1;
   const half = Math.min(Math.ceil(search.reachPx / stepPx) + span + 1, MOST_STEPS >> 1);
   const steps = 2 * half + 1;
+  const beside = Math.min(half, Math.ceil(2 / stepPx));
   const regionWidth = Math.round(TUNING.regionSteps / Math.min(1, stepPx));
   const values = new Float64Array(LINE * wanted);
   const outer = new Uint8Array(wanted);
@@ -139,6 +155,7 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
   const peaks = new Float64Array(2 * MOST_PEAKS * wanted);
   let count = 0;
   let peakCount = 0;
+  let glaring = 0;
   for (let i = 0; i < wanted; i++) {
     const sample = Math.floor(((i + 0.5) * contour.count) / wanted);
     const x = contour.values[6 * sample];
@@ -171,7 +188,7 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
 
     const du = nu * stepPx * zoom;
     const dv = nv * stepPx * zoom;
-    const tap = TUNING.tap;
+    const tap = stepPx < 1 ? TUNING.tap : TUNING.coarseTap;
     readProfile(
       patch,
       (u + 0.5) * zoom - 0.5 - half * du,
@@ -182,8 +199,10 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
       nu * tap,
       steps,
     );
+    if (Math.max(tone[3 * (half - beside) + 1], tone[3 * (half + beside) + 1]) > OVEREXPOSED) glaring++;
     let mean = 0;
-    for (let step = span; step < steps - span; step++) mean += contrast[step] = changeAt(tone, step, span);
+    for (let step = span; step < steps - span; step++)
+      mean += contrast[step] = changeAt(tone, step, span, TUNING.findHue);
     const usual = mean / (steps - 2 * span) + contrastFloor * 2;
     const regions = odds !== undefined && isOuter[sample] === 1;
     for (let step = 0; regions && step < steps; step++) {
@@ -195,7 +214,8 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
     for (let step = span + 1; step < steps - span - 1 && peakCount < first + MOST_PEAKS; step++) {
       const here = contrast[step];
       if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
-      const ratio = here / usual;
+      const along = (sideways[step] * span * stepPx * zoom) / tap;
+      const ratio = here / usual / (1 + (TUNING.oblique * 3 * along * along) / (here * here));
       let strength = 2 * Math.max(1, stepPx) * (contrastPower === 2 ? ratio * ratio : ratio ** contrastPower);
       if (regions) strength *= regionOdds(step, steps, regionWidth);
       peaks[2 * peakCount] = (placeOfPeak(step, span, steps) - half) * stepPx;
@@ -215,5 +235,13 @@ export function searchLines({ contour, outer: isOuter }: Sight, { R, t }: Pose, 
     outer[count] = isOuter[sample];
     firstPeak[++count] = peakCount;
   }
-  return { count, share: 1 / Math.max(wanted, 1), values, outer, firstPeak, peaks };
+  return {
+    count,
+    share: inside / Math.max(wanted, 1),
+    glare: glaring / Math.max(count, 1),
+    values,
+    outer,
+    firstPeak,
+    peaks,
+  };
 }

@@ -45,14 +45,34 @@ function fitWithShift(lines: Lines, du: number, dv: number, sigmaPx: number): nu
 export function supportIn(evidence: ViewEvidence, modelToCamera: Pose): Support {
   if (!evidence.inView) return { fit: 0, seen: 0, points: new Float32Array(0), support: new Float32Array(0) };
   const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
-  const points = new Float32Array(3 * lines.count);
-  const support = new Float32Array(lines.count);
+  // A scan's inner contours are too soft to show reliably.
+  const judged = [...lines.outer.keys()].filter(
+    (line) => line < lines.count && (lines.outer[line] || !evidence.model.edges.scanned),
+  );
+  const points = new Float32Array(3 * judged.length);
+  const support = new Float32Array(judged.length);
+  let sum = 0;
+  for (const [at, line] of judged.entries()) {
+    for (let axis = 0; axis < 3; axis++) points[3 * at + axis] = lines.values[LINE * line + axis];
+    sum += support[at] = supportAt(lines, line, 0, TOLERANCE_PX);
+  }
+  return { fit: sum / Math.max(judged.length, 1), seen: lines.count * lines.share, points, support };
+}
+
+/**
+ * How much more support the contour has here than a few pixels to either side. Clutter and texture support any
+ * contour a little, and a search makes the most of that; but they support it just as well next door.
+ */
+export function prominence(evidence: ViewEvidence, modelToCamera: Pose): number {
+  const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
   let sum = 0;
   for (let line = 0; line < lines.count; line++) {
-    for (let axis = 0; axis < 3; axis++) points[3 * line + axis] = lines.values[LINE * line + axis];
-    sum += support[line] = supportAt(lines, line, 0, TOLERANCE_PX);
+    sum += supportAt(lines, line, 0, TOLERANCE_PX);
+    for (let away = 3; away <= 6; away += 3)
+      sum -= (supportAt(lines, line, away, TOLERANCE_PX) + supportAt(lines, line, -away, TOLERANCE_PX)) / 4;
   }
-  return { fit: sum / Math.max(lines.count, 1), seen: lines.count * lines.share, points, support };
+  // Few lines are more easily pleased.
+  return (sum / Math.max(lines.count, 1)) * Math.sqrt(lines.count * lines.share);
 }
 
 function bestShift(evidence: ViewEvidence, modelToCamera: Pose): Vec2 {

@@ -10,7 +10,7 @@ export interface Patch extends ImageSize {
   readonly camera: Camera;
 }
 
-export const LINEAR_LIGHT = Float32Array.from({ length: 256 }, (_, level) =>
+const LINEAR_LIGHT = Float32Array.from({ length: 256 }, (_, level) =>
   level <= 10 ? level / 255 / 12.92 : ((level / 255 + 0.055) / 1.055) ** 2.4,
 );
 

@@ -20,6 +20,8 @@ export interface Sight {
   readonly contour: Samples;
   /** For each point of `contour`, 1 if the background lies beyond it. */
   readonly outer: Uint8Array;
+  /** The share of the whole contour that `contour` covers; the rest is out of the picture. */
+  readonly inside: number;
   /** Visible points of the surface, with their normals. */
   readonly surface: Samples;
   readonly raster: Raster;
@@ -28,6 +30,7 @@ export interface Sight {
 const CLOSEST_SAMPLES_PX = 1;
 /** A crease in a valley lies behind the pixels around it, by up to this many pixel widths. */
 const VALLEY_PX = 2;
+const USUALLY_VISIBLE = 0.7;
 const SURFACE_SAMPLES = 900;
 /** The cosine of the steepest view of a surface at which depth sensors still measure it well. */
 const GRAZING = 0.25;
@@ -80,6 +83,7 @@ function sampleContour(model: SnapModel, { R, t }: Pose, eye: Vec3, camera: Came
   const values = new Float32Array(6 * (wanted + 1));
   const outer = new Uint8Array(wanted + 1);
   let count = 0;
+  let outside = 0;
   for (let i = 0, along = spacing / 2; i < edgeCount; along -= lengths[i++]) {
     for (; along < lengths[i]; along += spacing) {
       const edge = found[i];
@@ -96,8 +100,10 @@ function sampleContour(model: SnapModel, { R, t }: Pose, eye: Vec3, camera: Came
       projectInto(camera, R[0] * x + R[1] * y + R[2] * z + t[0], R[3] * x + R[4] * y + R[5] * z + t[1], depth, pixel);
       const u = pixel[0];
       const v = pixel[1];
-      if (!(u >= raster.x && v >= raster.y && u < raster.x + raster.width - 1 && v < raster.y + raster.height - 1))
+      if (!(u >= raster.x && v >= raster.y && u < raster.x + raster.width - 1 && v < raster.y + raster.height - 1)) {
+        outside++;
         continue;
+      }
       if (farthestAround(raster, u, v) < depth * (1 - VALLEY_PX / camera.fx)) continue;
 
       // A scan's edges zigzag along its outline, but its normals do not.
@@ -115,7 +121,6 @@ function sampleContour(model: SnapModel, { R, t }: Pose, eye: Vec3, camera: Came
       const step = 1.2 / Math.sqrt(nu * nu + nv * nv);
       const ahead = depthAt(raster, Math.round(u + step * nu), Math.round(v + step * nv)) === 0;
       const behind = depthAt(raster, Math.round(u - step * nu), Math.round(v - step * nv)) === 0;
-      if (scanned && ahead === behind) continue;
       const unit = (behind && !ahead ? -1 : 1) / Math.sqrt(mx * mx + my * my + mz * mz);
       values[6 * count] = x;
       values[6 * count + 1] = y;
@@ -126,7 +131,7 @@ function sampleContour(model: SnapModel, { R, t }: Pose, eye: Vec3, camera: Came
       outer[count++] = ahead === behind ? 0 : 1;
     }
   }
-  return { contour: { count, values }, outer };
+  return { contour: { count, values }, outer, inside: count / (count + USUALLY_VISIBLE * outside || 1) };
 }
 
 function sampleSurface(

@@ -1,18 +1,25 @@
 import { cornersOf } from '../../geometry/bounds';
-import { compose, IDENTITY_POSE, type Pose } from '../../geometry/pose';
-import { toRadians } from '../../geometry/scalar';
+import type { Pose } from '../../geometry/pose';
+import { angleBetween } from '../../geometry/rotation';
+import { toDegrees, toRadians } from '../../geometry/scalar';
 import { poseDistance } from '../../geometry/symmetry';
 import type { Uncertainty } from '../../labels/label';
-import { optimise, seenFrom, type Cue, type Optimum } from '../optimise';
-import { pinCue } from '../pins/cue';
+import { optimise, type Cue, type Optimum } from '../optimise';
+import { CLICK_SIGMA_PX, pinCue } from '../pins/cue';
 import { onContour } from '../pins/track';
 import { posePrior, type PoseSpread } from '../prior';
 import { uncertaintyOf } from '../uncertainty';
-import { supportIn, type Support } from './measure';
+import { depthOpinion, photoOpinion } from './exact';
+import { prominence, supportIn, type Support } from './measure';
 import type { SnapModel } from './model';
+import { search } from './search';
 import { scatterStarts } from './starts';
 import { TUNING } from './tuning';
-import { ViewEvidence, type SnapView } from './view';
+import { inCamera, inWorld, ViewEvidence, type SnapView } from './view';
+
+const SCREEN_PX = 2000;
+/** A stated uncertainty up to this many times our own is not worth moving the pose for. */
+const AS_GOOD = 1.5;
 
 export interface SnapOptions {
   /** Further poses to start from, such as the pins' other solutions. The images choose. */
@@ -47,19 +54,6 @@ export interface SnapResult {
   readonly uncertainty?: Uncertainty;
 }
 
-const inCamera = ({ view }: ViewEvidence, modelToWorld: Pose): Pose =>
-  compose(view.worldToCamera ?? IDENTITY_POSE, modelToWorld);
-const inWorld = ({ worldToCamera }: SnapView, cue: Cue): Cue => (worldToCamera ? seenFrom(worldToCamera, cue) : cue);
-
-/** Blur, bloom and a scan's own errors move a whole outline in or out. */
-const biasPrior =
-  (sigmaPx: number): Cue =>
-  (_, equations, extras) => {
-    equations.row.fill(0);
-    equations.row[6] = 1;
-    equations.addRow(extras[0], 1 / (sigmaPx * sigmaPx));
-  };
-
 /** All that is known of the pose before looking at the images. */
 function knownCues(model: SnapModel, views: readonly SnapView[], start: Pose, options: SnapOptions): Cue[] {
   const doubt = options.fromPins ? 15 : 1;
@@ -68,101 +62,99 @@ function knownCues(model: SnapModel, views: readonly SnapView[], start: Pose, op
     mm: doubt * TUNING.shiftShare * model.size,
     rayMm: doubt * TUNING.rayShare * model.size,
   };
-  const seenFirst = compose(views[0].worldToCamera ?? IDENTITY_POSE, start);
+  const pinCues = views.flatMap((view) => {
+    const { camera, pins = [], outlier, image } = view;
+    if (pins.length === 0) return [];
+    // A huge photo is clicked zoomed out.
+    const sigmaPx = CLICK_SIGMA_PX * Math.max(1, Math.max(image.width, image.height) / SCREEN_PX);
+    return inWorld(view, [pinCue(camera, onContour(camera, inCamera(view, start), pins, model), { outlier, sigmaPx })]);
+  });
   return [
-    inWorld(views[0], posePrior(seenFirst, model.centre, spread)),
-    ...views.flatMap((view) => {
-      const { camera, pins = [], outlier, worldToCamera = IDENTITY_POSE } = view;
-      if (pins.length === 0) return [];
-      return inWorld(view, pinCue(camera, onContour(camera, compose(worldToCamera, start), pins, model), { outlier }));
-    }),
+    ...inWorld(views[0], [posePrior(inCamera(views[0], start), model.centre, spread)]),
+    ...pinCues,
     ...(options.cues ?? []),
   ];
 }
 
-type Guess = Pick<Optimum, 'pose' | 'extras'>;
-
-/** Narrows the search step by step, and drops the worse guesses as it goes. */
-function anneal(
-  model: SnapModel,
-  seeing: readonly ViewEvidence[],
-  known: readonly Cue[],
-  starts: readonly Pose[],
-  firstPx: number,
-  lines: number,
-): Optimum | undefined {
-  const { scanned } = model.edges;
-  const finestPx = scanned ? TUNING.scanFinestPx : TUNING.finestPx;
-  const fixed = [...known, biasPrior(scanned ? TUNING.scanBiasPx : TUNING.biasPx)];
-  const corners = cornersOf(model.bounds);
-  const mmPerPx = Math.min(...seeing.map((view) => view.mmPerPx));
-  const descend = ({ pose, extras }: Guess, sigmaPx: number, most: number, iterations: number) => {
-    const cues = seeing.flatMap((view) =>
-      view.cues(inCamera(view, pose), sigmaPx, most).map((cue) => inWorld(view.view, cue)),
-    );
-    return optimise([...fixed, ...cues], pose, { extras, iterations, tolerance: 0.01 }) ?? [];
-  };
-
-  let guesses: Guess[] = starts.map((pose) => ({ pose, extras: new Float64Array(1) }));
-  for (const view of seeing) view.learnColours(inCamera(view, starts[0]), firstPx);
-  for (let sigmaPx = Math.max(firstPx, 1), round = 0; ; sigmaPx = Math.max(1, sigmaPx * TUNING.cooling), round++) {
-    const fits = guesses
-      .flatMap((guess) => descend(guess, sigmaPx, TUNING.coarseLines, 5))
-      .sort((a, b) => a.cost - b.cost);
-    if (fits.length === 0) return undefined;
-    const room = Math.max(3, Math.ceil(guesses.length * (round === 0 ? 0.75 : TUNING.survival)));
-    guesses = [];
-    for (const fit of fits) {
-      const repeats = guesses.some(({ pose }) => poseDistance(pose, fit.pose, corners) < 1.5 * sigmaPx * mmPerPx);
-      if (!repeats && guesses.length < room) guesses.push(fit);
-    }
-    if (round === 1) for (const view of seeing) view.learnColours(inCamera(view, guesses[0].pose), sigmaPx);
-    if (sigmaPx === 1) break;
-  }
-  let [best] = guesses.flatMap((guess) => descend(guess, 1, lines / 2, 6)).sort((a, b) => a.cost - b.cost);
-  for (const sigmaPx of [(1 + finestPx) / 2, finestPx])
-    [best = best] = best ? [descend(best, sigmaPx, lines, 8)].flat() : [];
-  return best;
-}
-
 function judged(evidence: readonly ViewEvidence[], pose: Pose): Pick<SnapResult, 'pose' | 'fit' | 'views'> {
-  const views = evidence.map((view) => supportIn(view, inCamera(view, pose)));
+  const views = evidence.map((each) => supportIn(each, inCamera(each.view, pose)));
   const seen = views.reduce((sum, view) => sum + view.seen, 0);
   return { pose, views, fit: views.reduce((sum, view) => sum + view.fit * view.seen, 0) / (seen || 1) };
 }
 
+/** The poses that fit to about a pixel, the best first. Depth that turns out not to show the part is set aside. */
+function findPoses(
+  views: readonly ViewEvidence[],
+  known: readonly Cue[],
+  roots: readonly Pose[],
+  tracking: boolean,
+): Optimum[] {
+  const { starts, spreadPx } = scatterStarts(views[0], known, roots, tracking ? 3 : TUNING.starts);
+  const firstPx = Math.min(TUNING.firstSigma * spreadPx, 0.06 * views[0].sizePx);
+  const lines = TUNING.fineLines / (tracking ? 4 : 2);
+  const found = search(views, known, starts, firstPx, lines);
+  if (found.length === 0) return found;
+  const misled = views.filter((each) => each.depth && !each.depthShowsPart(inCamera(each.view, found[0].pose)));
+  for (const view of misled) view.depth = undefined;
+  return misled.length > 0 ? search(views, known, starts, firstPx, lines) : found;
+}
+
+/** The exact pose near the best one found; undefined unless some view shows the part plainly there. */
+function settle(
+  views: readonly ViewEvidence[],
+  known: readonly Cue[],
+  [found, ...others]: readonly Optimum[],
+  tracking: boolean,
+) {
+  if (!found) return undefined;
+  const [{ model }] = views;
+  // Pins vouch for the part being there.
+  const least = views.some(({ view }) => view.pins?.length) ? TUNING.leastPinnedProminence : TUNING.leastProminence;
+  let supported = false;
+  const opinions = views.flatMap((each) => {
+    const near = inCamera(each.view, found.pose);
+    const photo = photoOpinion(each, near, TUNING.fineLines / (tracking ? 2 : 1));
+    const depth = depthOpinion(each, near);
+    supported ||= prominence(each, photo.modelToCamera) >= least || each.depthShowsPart(near, TUNING.tellingDepth);
+    return inWorld(each.view, [...photo.cues, ...depth]);
+  });
+  const best = supported
+    ? optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 })
+    : undefined;
+  const own = best && uncertaintyOf(best.information, model.bounds, TUNING.noise);
+  if (!best || !own) return undefined;
+  const rivals = others.filter(({ cost }) => cost < found.cost + TUNING.rivalCost).map(({ pose }) => pose);
+  const uncertainty = {
+    mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
+    degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
+  };
+  return { pose: best.pose, uncertainty };
+}
+
 /** Fits one instance to its images. `start` is model-to-world, which for a single view is model-to-camera. */
 export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, options: SnapOptions = {}): SnapResult {
-  const known = knownCues(model, views, start, options);
-  const tracking = options.effort === 'track';
   const roots = [start, ...(options.alternatives ?? [])];
   const evidence = views.map(
     (view) =>
       new ViewEvidence(
         model,
         view,
-        roots.map((root) => compose(view.worldToCamera ?? IDENTITY_POSE, root)),
+        roots.map((root) => inCamera(view, root)),
       ),
   );
-  const seeing = evidence.filter((view) => view.inView && view.sight(inCamera(view, start), 0.01).contour.count >= 10);
-  if (seeing.length === 0) return { ...judged(evidence, start), kept: 'unseen' };
+  const keep = (kept: Kept): SnapResult => ({ ...judged(evidence, start), kept });
+  const seeing = evidence.filter((each) => each.sees(inCamera(each.view, start)));
+  if (seeing.length === 0) return keep('unseen');
 
-  const [first] = seeing;
-  const { starts, spreadPx } = scatterStarts(first, known, roots, tracking ? 3 : TUNING.starts);
-  const firstPx = Math.min(TUNING.firstSigma * spreadPx, 0.06 * first.sizePx);
-  const lines = tracking ? TUNING.fineLines / 2 : TUNING.fineLines;
-  let best = anneal(model, seeing, known, starts, firstPx, lines);
-  const misled = seeing.filter((view) => best && view.depth && !view.depthShowsPart(inCamera(view, best.pose)));
-  for (const view of misled) view.depth = undefined;
-  if (misled.length > 0) best = anneal(model, seeing, known, starts, firstPx, lines);
-
-  const result = best && judged(evidence, best.pose);
-  if (!best || !result || result.fit < TUNING.minFit) return { ...judged(evidence, start), kept: 'unsupported' };
-  const uncertainty = uncertaintyOf(best.information, model.bounds, TUNING.noise);
+  const known = knownCues(model, views, start, options);
+  const tracking = options.effort === 'track';
+  const found = findPoses(seeing, known, roots, tracking);
+  const best = settle(seeing, known, found, tracking);
+  if (!best) return keep('unsupported');
+  const { pose, uncertainty } = best;
   const { stated } = options;
-  if (stated && uncertainty && !options.fromPins && stated.mm < 1.2 * uncertainty.mm) {
-    const apart = poseDistance(best.pose, start, cornersOf(model.bounds));
-    if (apart < Math.hypot(stated.mm, uncertainty.mm)) return { ...judged(evidence, start), kept: 'settled' };
-  }
-  return { ...result, uncertainty };
+  const movedMm = poseDistance(pose, start, cornersOf(model.bounds));
+  if (stated && stated.mm < AS_GOOD * uncertainty.mm && movedMm < Math.hypot(stated.mm, uncertainty.mm))
+    return keep('settled');
+  return { ...judged(evidence, pose), uncertainty };
 }

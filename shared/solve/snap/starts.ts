@@ -1,10 +1,10 @@
 import { projectInto } from '../../camera/camera';
 import { eigenSymmetric, invertSymmetric } from '../../geometry/linear';
-import { compose, fromTwist, IDENTITY_POSE, transform, type Pose } from '../../geometry/pose';
+import { compose, fromTwist, transform, type Pose } from '../../geometry/pose';
 import { NormalEquations } from '../equations';
 import { optimise, type Cue } from '../optimise';
 import { TUNING } from './tuning';
-import type { ViewEvidence } from './view';
+import { inCamera, type ViewEvidence } from './view';
 
 /** A root whose cost is this far above the best one's is not worth a look. */
 const HOPELESS = 12;
@@ -39,8 +39,16 @@ const mixOf = (twists: readonly number[][], shares: readonly number[]): number[]
   twists.map((_, k) => twists.reduce((sum, twist, i) => sum + shares[i] * twist[k], 0));
 
 /** Independent twists of one standard deviation, with the pixels that each moves the contour; the largest first. */
-function doubts(information: Float64Array, metric: Float64Array): { twist: number[]; px: number }[] {
-  const covariance = invertSymmetric(information) ?? new Float64Array(36);
+export function doubtfulMoves(
+  view: ViewEvidence,
+  modelToCamera: Pose,
+  information: Float64Array,
+): { twist: number[]; px: number }[] {
+  const size = Math.sqrt(information.length);
+  const whole = invertSymmetric(information);
+  if (!whole) return [];
+  const metric = imageMetric(view, modelToCamera);
+  const covariance = metric.map((_, at) => whole[((at / 6) | 0) * size + (at % 6)]);
   const axes = eigenSymmetric(covariance).map(({ value, vector }) =>
     vector.map((entry) => entry * Math.sqrt(Math.max(value, 0))),
   );
@@ -48,7 +56,8 @@ function doubts(information: Float64Array, metric: Float64Array): { twist: numbe
     axes.map((b) => metric.reduce((sum, entry, at) => sum + a[(at / 6) | 0] * entry * b[at % 6], 0)),
   );
   return eigenSymmetric(moves)
-    .map(({ value, vector }) => ({ twist: mixOf(axes, vector), px: Math.sqrt(Math.max(value, 0)) }))
+    .filter(({ value }) => value > 0)
+    .map(({ value, vector }) => ({ twist: mixOf(axes, vector), px: Math.sqrt(value) }))
     .reverse();
 }
 
@@ -61,12 +70,12 @@ export function scatterStarts(view: ViewEvidence, known: readonly Cue[], roots: 
   const starts: Pose[] = [];
   let spreadPx = 0;
   for (const [index, { pose, information }] of likely.entries()) {
-    const modes = doubts(information, imageMetric(view, compose(view.view.worldToCamera ?? IDENTITY_POSE, pose)));
-    if (index === 0) spreadPx = Math.hypot(...modes.map(({ px }) => px));
+    const moves = doubtfulMoves(view, inCamera(view.view, pose), information);
+    if (index === 0) spreadPx = Math.hypot(...moves.map(({ px }) => px));
     starts.push(pose);
-    for (let i = 0; i < (index === 0 ? count - 1 : (count - 1) >> 1); i++) {
-      const reach = (i % 2 ? -1 : 1) * TUNING.startReach * (1 + Math.floor(i / 12));
-      starts.push(compose(pose, fromTwist(modes[(i >> 1) % 6].twist.map((entry) => entry * reach))));
+    for (const { twist } of moves.slice(0, (count - 1) >> (index === 0 ? 1 : 2))) {
+      for (const reach of [TUNING.startReach, -TUNING.startReach])
+        starts.push(compose(pose, fromTwist(twist.map((entry) => entry * reach))));
     }
   }
   return { starts, spreadPx };

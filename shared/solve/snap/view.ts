@@ -9,13 +9,14 @@ import type { ColourImage, DepthImage } from '../../image/image';
 import { grown, overlap, pixelsBetween, wholeImage, type PixelWindow } from '../../image/window';
 import type { Pin } from '../../labels/label';
 import { depthAt, kept, Rasteriser, type Raster } from '../../mesh/raster';
-import type { Cue } from '../optimise';
+import { seenFrom, type Cue } from '../optimise';
 import { colourBin, ColourCounts, partOdds } from './colours';
-import { depthAgreement, depthCue, pairWithDepth } from './depth-cue';
+import { depthAgreement, depthCue, pairWithDepth, type DepthPairs } from './depth-cue';
 import { edgeCue } from './edge-cue';
 import { LINE, searchLines, type Lines } from './lines';
 import type { SnapModel } from './model';
 import { cutPatch, halve, type Patch } from './patch';
+import { fitLighting, greyOf, SHADED, shadingCue, shownPoints } from './shading-cue';
 import { lookAt, type Sight } from './sight';
 import { TUNING } from './tuning';
 
@@ -39,15 +40,24 @@ export interface SnapView {
   readonly occluders?: readonly Occluder[];
 }
 
+export const inCamera = ({ worldToCamera }: SnapView, modelToWorld: Pose): Pose =>
+  worldToCamera ? compose(worldToCamera, modelToWorld) : modelToWorld;
+
+/** Lets a view's cues speak of a model-to-world pose. */
+export const inWorld = ({ worldToCamera }: SnapView, cues: readonly Cue[]): Cue[] =>
+  cues.map((cue) => (worldToCamera ? seenFrom(worldToCamera, cue) : cue));
+
 /** How far around the part to keep the photo, as a share of the part's size. */
 const SURROUNDINGS = 0.2;
+const SAME_EYE = 1e-4;
 const LEAST_PATCH_PX = 8;
+const LEAST_LINES = 10;
 
 const rasteriser = new Rasteriser();
 const pixel = new Float64Array(8);
 
 /** The pixels around the model's box at these poses; all of them if a box reaches behind the camera. */
-function windowAround(model: SnapModel, poses: readonly Pose[], { camera, image }: SnapView): PixelWindow {
+export function windowAround(model: SnapModel, poses: readonly Pose[], { camera, image }: SnapView): PixelWindow {
   const fold = foldRadius(camera);
   const us: number[] = [];
   const vs: number[] = [];
@@ -69,6 +79,8 @@ export class ViewEvidence {
   readonly shrink: number;
   readonly sizePx: number;
   readonly mmPerPx: number;
+  /** The step along the viewing ray that moves the outline by a pixel. */
+  readonly rayMmPerPx: number;
   readonly camera: Camera;
   /** Cleared once the sensor turns out to see through the part. */
   depth?: DepthImage;
@@ -90,6 +102,7 @@ export class ViewEvidence {
     this.shrink = Math.max(1, Math.ceil(photoPx / TUNING.workingPx));
     this.sizePx = photoPx / this.shrink;
     this.mmPerPx = (range * this.shrink) / camera.fx;
+    this.rayMmPerPx = range / (this.sizePx / 2);
     const margin = Math.ceil(SURROUNDINGS * photoPx) + 10 * this.shrink;
     this.window = overlap(grown(windowAround(model, poses, view), margin), wholeImage(image));
     this.patches = [cutPatch(image, camera, this.window, this.shrink)];
@@ -112,6 +125,13 @@ export class ViewEvidence {
     return Math.min(this.patches[0].width, this.patches[0].height) >= LEAST_PATCH_PX;
   }
 
+  /** Whether enough of the contour is in view, and large enough, to say anything. */
+  sees(pose: Pose): boolean {
+    return (
+      this.inView && this.linesOf(this.sight(pose, SAME_EYE), pose, 0, 1, 100, 0.05 * this.sizePx).count >= LEAST_LINES
+    );
+  }
+
   /** The contour and surface from an eye within `radians` of this pose's. */
   sight(pose: Pose, radians: number): Sight {
     const eye = invert(pose).t;
@@ -131,12 +151,12 @@ export class ViewEvidence {
 
   /** Learns the colours on the two sides of the outline, leaving out `doubtPx` next to it. */
   learnColours(pose: Pose, doubtPx: number): void {
-    const sight = this.sight(pose, 0);
+    const sight = this.sight(pose, SAME_EYE);
     const [{ light, width, height }] = this.patches;
     const { count, values, outer } = this.linesOf(sight, pose, 0, 1, 300, doubtPx);
     const part = new ColourCounts();
     const surroundings = new ColourCounts();
-    const reach = Math.max(8, 0.15 * this.sizePx);
+    const reach = Math.max(8, TUNING.ringShare * this.sizePx);
     for (let line = 0, at = 0; line < count; line++, at += LINE) {
       for (let step = -10; outer[line] && step <= 10; step++) {
         if (step === 0) continue;
@@ -147,36 +167,62 @@ export class ViewEvidence {
         const z = depthAt(sight.raster, u, v);
         const from = 3 * (v * width + u);
         const bin = colourBin(Math.sqrt(light[from]), Math.sqrt(light[from + 1]), Math.sqrt(light[from + 2]));
-        (z > 0 && !this.hidden(u, v, z, doubtPx) ? part : surroundings).add(
-          bin,
-          Math.min(1, Math.abs(along) / (2 * doubtPx)),
-        );
+        const weight = Math.min(1, Math.abs(along) / (2 * doubtPx));
+        (z > 0 && !this.hidden(u, v, z, doubtPx) ? part : surroundings).add(bin, weight);
       }
     }
     this.odds = partOdds(part, surroundings);
   }
 
   /** Search lines for a contour that is about `sigmaPx` from its place. */
-  lines(pose: Pose, sigmaPx: number, most: number, reachPx = Math.max(5, 3.5 * sigmaPx)): Lines {
-    const stepPx = sigmaPx < 0.9 ? TUNING.fineStep : clamp(2 ** Math.floor(Math.log2(sigmaPx / 1.6)), 1, 8);
+  lines(pose: Pose, sigmaPx: number, most: number, reachPx = Math.max(5, TUNING.reach * sigmaPx)): Lines {
+    const stepPx =
+      sigmaPx < 0.9 ? TUNING.fineStep : clamp(2 ** Math.floor(Math.log2(sigmaPx / TUNING.stepSigma)), 1, 8);
     return this.linesOf(this.sightFor(pose, sigmaPx), pose, reachPx, stepPx, most, sigmaPx);
   }
 
   /** The image's cues for poses about `sigmaPx` from this one. */
   cues(pose: Pose, sigmaPx: number, most: number): Cue[] {
-    const worth = this.model.edges.scanned ? TUNING.scanWorth : TUNING.worth;
-    const edges = edgeCue(this.lines(pose, sigmaPx, most), this.camera, sigmaPx, worth);
-    if (!this.depth) return [edges];
-    const pairs = pairWithDepth(this.sightFor(pose, sigmaPx).surface, pose, this.depthCamera, this.depth, 1.5 * most);
-    return [edges, depthCue(pairs, this.depthSigma(sigmaPx))];
+    const edges = edgeCue(this.lines(pose, sigmaPx, most), this.camera, sigmaPx);
+    const pairs = this.depthPairs(pose, sigmaPx, most);
+    return pairs ? [edges, depthCue(pairs, this.depthSigma(sigmaPx))] : [edges];
+  }
+
+  depthPairs(pose: Pose, sigmaPx: number, most: number): DepthPairs | undefined {
+    return this.depth && pairWithDepth(this.sightFor(pose, sigmaPx).surface, pose, this.depthCamera, this.depth, most);
+  }
+
+  /** The cue of the shading inside the outline, with the lights to start from, if the mesh explains that shading. */
+  shading(pose: Pose): { cue: Cue; lights: Float64Array } | undefined {
+    if (this.model.shading.length === 0) return undefined;
+    const { raster } = this.sight(pose, SAME_EYE);
+    const [base] = this.patches;
+    const slackMm = 0.05 * this.model.size;
+    const near = (u: number, v: number, z: number) =>
+      Math.abs(depthAt(raster, Math.round(u), Math.round(v)) - z) < 2 * slackMm;
+    const points = shownPoints(
+      this.model.shading,
+      pose,
+      base,
+      800,
+      (u, v, z) =>
+        near(u - 2, v, z) && near(u + 2, v, z) && near(u, v - 2, z) && near(u, v + 2, z) && !this.hidden(u, v, z, 1),
+    );
+    if (points.length < 100 * SHADED) return undefined;
+    const patch = this.patchAt(this.sizePx > 160 ? 1 : 0);
+    const greys = greyOf(patch);
+    const { lights, sigma, explained } = fitLighting(points, pose, patch, greys);
+    return explained < TUNING.shadeExplained
+      ? undefined
+      : { cue: shadingCue(points, patch, greys, sigma, TUNING.shadeWorth), lights };
   }
 
   /** Whether the depth image shows the part's surface at this pose, as it does not on glass or a mirror. */
-  depthShowsPart(pose: Pose): boolean {
-    if (!this.depth) return false;
-    const pairs = pairWithDepth(this.sightFor(pose, 2).surface, pose, this.depthCamera, this.depth, 400);
+  depthShowsPart(pose: Pose, leastShare = 0.1): boolean {
+    const pairs = this.depthPairs(pose, 2, 400);
+    if (!pairs) return false;
     const { agrees, through } = depthAgreement(pairs, pose, 3 * this.depthSigma(1));
-    return agrees > 0.1 && agrees > 2 * through;
+    return agrees > leastShare && agrees > 2 * through;
   }
 
   /** The pose swung about the eye, so that its picture moves by these pixels. */
@@ -188,21 +234,32 @@ export class ViewEvidence {
     return compose({ R: fromRotationVector(turn), t: ORIGIN }, pose);
   }
 
-  private depthSigma(sigmaPx: number): number {
+  depthSigma(sigmaPx: number): number {
     return TUNING.depthFloorMm + TUNING.depthPerPx * sigmaPx * this.mmPerPx;
   }
 
   private sightFor(pose: Pose, sigmaPx: number): Sight {
-    return this.sight(pose, Math.max(toRadians(1), (8 * sigmaPx * Math.min(1, sigmaPx / 2)) / this.sizePx));
+    return this.sight(
+      pose,
+      Math.max(toRadians(1), (TUNING.sightGain * sigmaPx * Math.min(1, sigmaPx / 2)) / this.sizePx),
+    );
+  }
+
+  /** The patch halved `level` times, as far as its size allows. */
+  private patchAt(level: number): Patch {
+    const { patches } = this;
+    for (
+      let last = patches[patches.length - 1];
+      patches.length <= level && Math.min(last.width, last.height) >= LEAST_PATCH_PX;
+    ) {
+      patches.push((last = halve(last)));
+    }
+    return patches[Math.min(level, patches.length - 1)];
   }
 
   private linesOf(sight: Sight, pose: Pose, reachPx: number, stepPx: number, most: number, sigmaPx: number): Lines {
     const { patches, odds } = this;
-    const level = Math.max(0, Math.log2(stepPx));
-    while (patches.length <= level && Math.min(patches.at(-1)!.width, patches.at(-1)!.height) >= LEAST_PATCH_PX) {
-      patches.push(halve(patches[patches.length - 1]));
-    }
-    const patch = patches[Math.min(level, patches.length - 1)];
+    const patch = this.patchAt(Math.max(0, Math.log2(stepPx)));
     const hidden = (u: number, v: number, z: number) => this.hidden(u, v, z, sigmaPx);
     return searchLines(sight, pose, { base: patches[0], patch, reachPx, stepPx, most, odds, hidden });
   }

@@ -1,0 +1,33 @@
+<script lang="ts">
+  import { projectModel } from '#shared/camera/camera';
+  import { pointAt, type Vec2 } from '#shared/geometry/vector';
+  import { photoView } from '../../photo/photo-view.svelte';
+  import { editor } from '../../state/editor.svelte';
+  import { view } from '../../state/settings.svelte';
+  import { GRADES, outlineSupport } from './support.svelte';
+
+  const pixelsByGrade = $derived.by(() => {
+    const { label, frame, selected = -1 } = editor;
+    const found = outlineSupport.current;
+    if (!found || !label || !frame || view.overlayHidden || editor.hidden.has(selected)) return [];
+    const pixels = GRADES.map((): Vec2[] => []);
+    found.support.forEach((support, index) => {
+      const grade = GRADES.findIndex(({ least }) => support >= least);
+      pixels[grade].push(projectModel(frame.camera, label.pose, pointAt(found.points, index)));
+    });
+    return pixels;
+  });
+
+  $effect(() => outlineSupport.update());
+</script>
+
+<svg class="layer" aria-hidden="true" data-testid="support">
+  {#each pixelsByGrade as pixels, grade (grade)}
+    <path
+      d={pixels.map((pixel) => `M${photoView.viewport.toScreen(pixel).join()}h0`).join('')}
+      stroke={GRADES[grade].colour}
+      stroke-width={GRADES[grade].size}
+      stroke-linecap="round"
+    />
+  {/each}
+</svg>

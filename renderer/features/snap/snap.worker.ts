@@ -1,0 +1,48 @@
+import { expose } from 'comlink';
+import type { Pose } from '#shared/geometry/pose';
+import type { Frame } from '#shared/labels/frame';
+import type { Mesh } from '#shared/mesh/mesh';
+import { measureLabel, snapLabels, type FrameEvidence } from '#shared/solve/snap/labels';
+import { snapModel, type SnapModel } from '#shared/solve/snap/model';
+import { fetchBitmap, fetchDepth, pixelsOf } from '../../assets/images';
+import { RecentCache } from '../../assets/recent-cache';
+
+/** Absolute addresses of a frame's images. */
+export interface FrameUrls {
+  readonly photo: string;
+  readonly depth?: string;
+}
+
+const models = new Map<number, SnapModel>();
+const images = new RecentCache<Omit<FrameEvidence, 'models'>>(1);
+
+async function evidenceAt(urls: FrameUrls): Promise<FrameEvidence> {
+  const pixels = await images.get(JSON.stringify(urls), async () => {
+    const [bitmap, depth] = await Promise.all([
+      fetchBitmap(urls.photo),
+      urls.depth ? fetchDepth(urls.depth) : undefined,
+    ]);
+    const image = pixelsOf(bitmap);
+    bitmap.close();
+    return { image, depth };
+  });
+  return { ...pixels, models };
+}
+
+const api = {
+  async useMesh(objId: number, mesh: Mesh): Promise<void> {
+    models.set(objId, await snapModel(mesh));
+  },
+
+  snap: async (
+    frame: Frame,
+    indices: readonly number[],
+    urls: FrameUrls,
+    alternatives: ReadonlyMap<number, readonly Pose[]>,
+  ) => snapLabels(frame, indices, await evidenceAt(urls), alternatives).snapped,
+
+  measure: async (frame: Frame, index: number, urls: FrameUrls) => measureLabel(frame, index, await evidenceAt(urls)),
+};
+
+export type SnapWorker = typeof api;
+expose(api);

@@ -1,0 +1,199 @@
+import { projectInto } from '../../camera/camera';
+import { solveSymmetric } from '../../geometry/linear';
+import { invert, type Pose } from '../../geometry/pose';
+import { median } from '../../geometry/scalar';
+import type { Mesh } from '../../mesh/mesh';
+import { vertexNormals } from '../../mesh/normals';
+import { NormalEquations } from '../equations';
+import type { Cue } from '../optimise';
+import type { Patch } from './patch';
+import { TUNING } from './tuning';
+
+/** Numbers a point: its place, its normal, and the grey of its paint. */
+export const SHADED = 7;
+const MOST_POINTS = 4000;
+/** The unknowns of the lighting: three for its direction, the light from all sides, and a veil over the photo. */
+export const LIGHTS = 5;
+
+/** Vertices from all over a dense mesh. */
+export function shadingPoints(mesh: Mesh): Float32Array {
+  const { positions, colours } = mesh;
+  const normals = vertexNormals(mesh);
+  const vertices = positions.length / 3;
+  const count = Math.min(vertices, MOST_POINTS);
+  const points = new Float32Array(SHADED * count);
+  for (let i = 0; i < count; i++) {
+    const from = 3 * Math.floor((i * vertices) / count);
+    points.set(positions.subarray(from, from + 3), SHADED * i);
+    points.set(normals.subarray(from, from + 3), SHADED * i + 3);
+    points[SHADED * i + 6] = colours ? (colours[from] + colours[from + 1] + colours[from + 2]) / 765 : 0.5;
+  }
+  return points;
+}
+
+const pixel = new Float64Array(8);
+/** The photo's grey, and its slopes along u and v. */
+const grey = new Float64Array(3);
+
+export function greyOf({ light, width, height }: Patch): Float32Array {
+  const values = new Float32Array(width * height);
+  for (let at = 0; at < values.length; at++)
+    values[at] = (Math.sqrt(light[3 * at]) + Math.sqrt(light[3 * at + 1]) + Math.sqrt(light[3 * at + 2])) / 3;
+  return values;
+}
+
+/** A quadratic B-spline, which is smooth where bilinear slopes would jump. */
+function readGrey(greys: Float32Array, { width, height }: Patch, u: number, v: number): void {
+  const column = Math.min(Math.max(Math.round(u), 1), width - 2);
+  const row = Math.min(Math.max(Math.round(v), 1), height - 2);
+  const x = Math.min(Math.max(u - column, -0.5), 0.5);
+  const y = Math.min(Math.max(v - row, -0.5), 0.5);
+  grey[0] = grey[1] = grey[2] = 0;
+  for (let k = -1, at = (row - 1) * width + column; k <= 1; k++, at += width) {
+    const weight = k === 0 ? 0.75 - y * y : 0.5 * (0.5 + k * y) ** 2;
+    const slope = k === 0 ? -2 * y : y + 0.5 * k;
+    const value =
+      0.5 * (0.5 - x) * (0.5 - x) * greys[at - 1] +
+      (0.75 - x * x) * greys[at] +
+      0.5 * (0.5 + x) * (0.5 + x) * greys[at + 1];
+    grey[0] += weight * value;
+    grey[1] += weight * ((x - 0.5) * greys[at - 1] - 2 * x * greys[at] + (x + 0.5) * greys[at + 1]);
+    grey[2] += slope * value;
+  }
+}
+
+/** The points that face the eye and that `shows` lets through, at most `most`. */
+export function shownPoints(
+  all: Float32Array,
+  pose: Pose,
+  patch: Patch,
+  most: number,
+  shows: (u: number, v: number, z: number) => boolean,
+): Float32Array {
+  const { R, t } = pose;
+  const [ex, ey, ez] = invert(pose).t;
+  const shown: number[] = [];
+  for (let at = 0; at < all.length; at += SHADED) {
+    const x = all[at];
+    const y = all[at + 1];
+    const z = all[at + 2];
+    const depth = R[6] * x + R[7] * y + R[8] * z + t[2];
+    if (!(depth > 0) || (ex - x) * all[at + 3] + (ey - y) * all[at + 4] + (ez - z) * all[at + 5] < 0.2 * depth)
+      continue;
+    projectInto(
+      patch.camera,
+      R[0] * x + R[1] * y + R[2] * z + t[0],
+      R[3] * x + R[4] * y + R[5] * z + t[1],
+      depth,
+      pixel,
+    );
+    if (shows(pixel[0], pixel[1], depth)) shown.push(at);
+  }
+  const count = Math.min(shown.length, most);
+  const points = new Float32Array(SHADED * count);
+  for (let i = 0; i < count; i++) {
+    const from = shown[Math.floor((i * shown.length) / count)];
+    for (let k = 0; k < SHADED; k++) points[SHADED * i + k] = all[from + k];
+  }
+  return points;
+}
+
+function readPoint(points: Float32Array, at: number, { R, t }: Pose, patch: Patch, greys: Float32Array): void {
+  const x = points[at];
+  const y = points[at + 1];
+  const z = points[at + 2];
+  projectInto(
+    patch.camera,
+    R[0] * x + R[1] * y + R[2] * z + t[0],
+    R[3] * x + R[4] * y + R[5] * z + t[1],
+    R[6] * x + R[7] * y + R[8] * z + t[2],
+    pixel,
+  );
+  readGrey(greys, patch, pixel[0], pixel[1]);
+}
+
+/** Writes how the point's grey grows with each of the lights into `row`, and returns the grey that they give it. */
+function shade(points: Float32Array, at: number, lights: Float64Array, row: Float64Array, first: number): number {
+  const paint = points[at + 6];
+  let sum = 0;
+  for (let k = 0; k < LIGHTS; k++) {
+    row[first + k] = k < 3 ? paint * points[at + 3 + k] : k === 3 ? paint : 1;
+    sum += row[first + k] * lights[first + k];
+  }
+  return sum;
+}
+
+export interface Lighting {
+  readonly lights: Float64Array;
+  /** The robust standard deviation of the photo's grey about the model's. */
+  readonly sigma: number;
+  /** The share of the photo's variation that the model explains. */
+  readonly explained: number;
+}
+
+export function fitLighting(points: Float32Array, pose: Pose, patch: Patch, greys: Float32Array): Lighting {
+  const seen = new Float64Array(points.length / SHADED);
+  for (let i = 0; i < seen.length; i++) {
+    readPoint(points, SHADED * i, pose, patch, greys);
+    seen[i] = grey[0];
+  }
+  const middle = median(seen);
+  let lights: Float64Array = Float64Array.of(0, 0, 0, 0, middle);
+  const misses = seen.map((value) => Math.abs(value - middle));
+  const plain = 1.48 * median(misses) + 0.005;
+  let sigma = plain;
+  const equations = new NormalEquations(LIGHTS);
+  for (let round = 0; round < 3; round++) {
+    equations.clear();
+    for (let i = 0; i < seen.length; i++) {
+      shade(points, SHADED * i, lights, equations.row, 0);
+      equations.addRow(seen[i], 1 / (1 + (misses[i] / (2 * sigma)) ** 2));
+    }
+    equations.mirror();
+    for (let k = 0; k < LIGHTS; k++) equations.hessian[k * (LIGHTS + 1)] += 1e-3;
+    lights = solveSymmetric(equations.hessian, equations.gradient) ?? lights;
+    for (let i = 0; i < seen.length; i++)
+      misses[i] = Math.abs(shade(points, SHADED * i, lights, equations.row, 0) - seen[i]);
+    sigma = 1.48 * median(misses) + 0.005;
+  }
+  return { lights, sigma, explained: 1 - (sigma / plain) ** 2 };
+}
+
+const WEAK_LIGHT = 1;
+
+/** The photo's grey is the mesh's paint under a soft light. The lights are the extra unknowns after the outline's bias. */
+export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Array, sigma: number, worth: number): Cue {
+  const each = (worth * SHADED) / points.length;
+  const falloff = 1 / (TUNING.shadeTail * sigma * sigma);
+  const lights = new Float64Array(7 + LIGHTS);
+  return (pose, equations, extras) => {
+    lights.set(extras, 6);
+    let product = 1;
+    for (let at = 0; at < points.length; at += SHADED) {
+      readPoint(points, at, pose, patch, greys);
+      const [du, dv] = [-grey[1], -grey[2]];
+      equations.setPointRow(
+        pose.R,
+        points[at],
+        points[at + 1],
+        points[at + 2],
+        du * pixel[2] + dv * pixel[5],
+        du * pixel[3] + dv * pixel[6],
+        du * pixel[4] + dv * pixel[7],
+      );
+      const miss = shade(points, at, lights, equations.row, 7) - grey[0];
+      const spread = 1 + miss * miss * falloff;
+      equations.addRow(miss, each / (spread * sigma * sigma), 0);
+      product *= spread;
+      if (product < 1e100) continue;
+      equations.cost += (each * TUNING.shadeTail * Math.log(product)) / 2;
+      product = 1;
+    }
+    equations.cost += (each * TUNING.shadeTail * Math.log(product)) / 2;
+    for (let k = 7; k < 7 + LIGHTS; k++) {
+      equations.row.fill(0);
+      equations.row[k] = 1;
+      equations.addRow(lights[k], WEAK_LIGHT);
+    }
+  };
+}
