@@ -12,7 +12,8 @@ export const isVideoName = (name: string): boolean => /\.(mp4|m4v|mov|mkv|webm|a
 /** No playlists: they would make ffmpeg open other files or the network. */
 const CONTAINERS = 'mov,matroska,avi,mpegts,mpeg,asf,flv,ogg,h264,hevc,mjpeg,yuv4mpegpipe';
 /** JPEG's own colour matrix, and no rotation left for a reader to apply again. */
-const TO_JPEG = 'scale=out_color_matrix=bt601,format=yuvj444p,sidedata=delete';
+const TO_JPEG =
+  'scale=out_color_matrix=bt601:flags=bicubic+accurate_rnd+full_chroma_int,format=yuvj444p,sidedata=delete';
 const BEST_JPEG = ['-c:v', 'mjpeg', '-qmin', '1', '-q:v', '1'];
 const ORIENTATION_OF_QUARTERS = [1, 8, 3, 6];
 

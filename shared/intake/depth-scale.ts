@@ -5,9 +5,12 @@ const SAMPLES = 5000;
 
 /** About the middle of the readings; undefined where there are none. */
 export function typicalDepth({ mm }: DepthImage): number | undefined {
-  const readings = mm.filter(Boolean);
-  const stride = Math.ceil(readings.length / SAMPLES);
-  return median(readings.filter((_, i) => i % stride === 0)) || undefined;
+  // An odd stride does not keep to the same columns.
+  const stride = Math.floor(mm.length / SAMPLES) | 1;
+  const samples = Float32Array.from({ length: Math.ceil(mm.length / stride) }, (_, i) => mm[i * stride]).filter(
+    Boolean,
+  );
+  return median(samples.length > 0 ? samples : mm.filter(Boolean)) || undefined;
 }
 
 /** "35.2 mm" or "1.21 m". */

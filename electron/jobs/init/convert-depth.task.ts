@@ -22,7 +22,9 @@ const BEYOND_RANGE = 50;
 
 function finestStep(depth: DepthImage): number {
   const range = BEYOND_RANGE * (typicalDepth(depth) ?? 0);
-  const farthest = depth.mm.reduce((most, mm) => (mm > most && mm < range ? mm : most), 0);
+  const { mm } = depth;
+  let farthest = 0;
+  for (let i = 0; i < mm.length; i++) if (mm[i] > farthest && mm[i] < range) farthest = mm[i];
   return STEPS_MM.find((step) => farthest <= 65535 * step) ?? farthest / 65535;
 }
 

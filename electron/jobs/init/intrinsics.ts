@@ -3,7 +3,7 @@ import { inFile, UsageError } from '#shared/errors';
 import { chooseCamera, fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
 import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
 import type { ImageSize } from '#shared/image/image';
-import { pixelsText, turnedSize } from '#shared/image/size';
+import { pixelsText, sameSize, turnedSize } from '#shared/image/size';
 import { chooseTurn, guessedCamera, type Shot } from '#shared/intake/orientation';
 import type { Frame } from '#shared/labels/frame';
 import type { InitOptions } from '#shared/service/jobs/init';
@@ -70,6 +70,10 @@ export function planViews(
         `The focal length is only a guess, ${basis}. Estimate it from pins or calibrate before you trust a distance.`,
       );
       return { size, camera: guessedCamera(size, source.focalPx), focalEstimated: true };
+    }
+    if (!options.camera && calibration.size && !sameSize(calibration.size, size)) {
+      const sizes = `${pixelsText(size)} pixels, and the dataset's calibration is for ${pixelsText(calibration.size)}`;
+      throw new UsageError(`${source.path}: it has ${sizes}. Give its own with --camera FILE.`);
     }
     const { camera, message } = inFile(source.path, () => fitCamera(calibration, size));
     messages.add(message);

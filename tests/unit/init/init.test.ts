@@ -210,6 +210,12 @@ describe('adding', () => {
     expect(readdirSync(join(root, 'models'))).toHaveLength(3);
   });
 
+  test("photos of another size does not borrow the dataset's calibration", async () => {
+    await init();
+    put(sources, { 'other/a.png': photo(1, { width: 74, height: 42 }) });
+    await expect(init({ images: [at('other')], camera: undefined })).rejects.toThrow(/74×42.*--camera FILE/);
+  });
+
   test('frames keeps the labels, and passes over photos that the scene has', async () => {
     await init({ models: cube() });
     const opened = await openScene(root);
