@@ -25,17 +25,26 @@ function roughScale(witness: Witness, placement: Placement): number {
   const hub = centroid(symmetrySet(symmetries, 4).map((turn) => transform(turn, centreOf(bounds))));
   const seen = placedTestimonies(witness, placement);
   const centred = (points: Vec3[]) => points.map((point) => subtract(point, centroid(points)));
-  const inMm = centred(seen.map(({ label, worldToCamera }) => apply(transpose(worldToCamera.R), transform(label.pose, hub))));
+  const inMm = centred(
+    seen.map(({ label, worldToCamera }) => apply(transpose(worldToCamera.R), transform(label.pose, hub))),
+  );
   const inUnits = centred(seen.map(({ worldToCamera }) => invert(worldToCamera).t));
-  return -inUnits.reduce((sum, place, i) => sum + dot(place, inMm[i]), 0) / inUnits.reduce((sum, place) => sum + dot(place, place), 0);
+  return (
+    -inUnits.reduce((sum, place, i) => sum + dot(place, inMm[i]), 0) /
+    inUnits.reduce((sum, place) => sum + dot(place, place), 0)
+  );
 }
 
 /** Newton's method on the logarithm of the scale, with the part's pose fitted anew to all its pins at each. */
 function scaleFrom(witness: Witness, all: Placement): { logarithm: number; weight: number } | undefined {
-  const placement = new Map(placedTestimonies(witness, all).map(({ frame, worldToCamera }) => [frame.imId, worldToCamera]));
+  const placement = new Map(
+    placedTestimonies(witness, all).map(({ frame, worldToCamera }) => [frame.imId, worldToCamera]),
+  );
   let logarithm = Math.log(roughScale(witness, placement));
   for (let step = 0; step < 10 && placement.size > 1 && Number.isFinite(logarithm); step++) {
-    const [below, here, above] = [-PROBE, 0, PROBE].map((change) => agreementOf(witness, scaled(placement, Math.exp(logarithm + change)))!);
+    const [below, here, above] = [-PROBE, 0, PROBE].map((change) =>
+      agreementOf(witness, scaled(placement, Math.exp(logarithm + change)))!,
+    );
     const curvature = (below.cost - 2 * here.cost + above.cost) / PROBE ** 2;
     if (!(curvature > 0)) return undefined;
     const change = (below.cost - above.cost) / (2 * PROBE * curvature);
@@ -49,18 +58,20 @@ function scaleFrom(witness: Witness, all: Placement): { logarithm: number; weigh
   return undefined;
 }
 
-export const seenTwice = (witness: Witness, placement: Placement): boolean => placedTestimonies(witness, placement).length > 1;
-
 /** A reconstruction's scale, from parts of known size that are each seen in two or more of its frames. */
 export function recoverScale(witnesses: readonly Witness[], placement: Placement): Scale {
   const found = witnesses.flatMap((witness) => scaleFrom(witness, placement) ?? []);
   if (found.length === 0) {
-    throw new InputError('No scale makes the labels agree with this reconstruction. Check the labels, and that it is of these photos.');
+    throw new InputError(
+      'No scale makes the labels agree with this reconstruction. Check the labels, and that it is of these photos.',
+    );
   }
   const weight = found.reduce((sum, one) => sum + one.weight, 0);
   const doubt = 2 / Math.sqrt(weight);
   if (doubt > MAX_DOUBT) {
-    throw new InputError(`The labels give the scale only to ±${Math.round(100 * doubt)}%. Label the part in a frame from another side.`);
+    throw new InputError(
+      `The labels give the scale only to ±${Math.round(100 * doubt)}%. Label the part in a frame from another side.`,
+    );
   }
   return { mmPerUnit: Math.exp(found.reduce((sum, one) => sum + one.weight * one.logarithm, 0) / weight), doubt };
 }

@@ -41,7 +41,9 @@ const MOST_STARTS = 3;
 
 /** At most `count` of the items, evenly spread. */
 export const spreadOver = <T>(items: readonly T[], count: number): readonly T[] =>
-  items.length <= count ? items : Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
+  items.length <= count
+    ? items
+    : Array.from({ length: count }, (_, i) => items[Math.floor((i * items.length) / count)]);
 
 /** Identical parts without instance numbers cannot be told apart, so they are left out. */
 export function witnessesIn(frames: readonly Frame[], partOf: (objId: number) => Part, withMoving: boolean): Witness[] {
@@ -52,7 +54,8 @@ export function witnessesIn(frames: readonly Frame[], partOf: (objId: number) =>
   for (const frame of frames) {
     for (const label of frame.labels) {
       const { objId, instance, standing, source, fault, moving, review } = label;
-      const usable = standing === 'label' && source !== 'propagated' && !fault && review !== 'flagged' && review !== 'doubtful';
+      const usable =
+        standing === 'label' && source !== 'propagated' && !fault && review !== 'flagged' && review !== 'doubtful';
       if (!usable || (moving && !withMoving) || (repeated.has(objId) && instance === undefined)) continue;
       const key = repeated.has(objId) ? `${objId} ${instance}` : `${objId}`;
       if (!groups.has(key)) groups.set(key, []);
@@ -75,10 +78,16 @@ function pinsOf({ frame, label }: Testimony, part: Part, expected: Pose): Pin[] 
 }
 
 export const placedTestimonies = ({ testimonies }: Witness, placement: Placement) =>
-  spreadOver(testimonies.filter(({ frame }) => placement.has(frame.imId)), MOST_TESTIMONIES).map((testimony) => ({
+  spreadOver(
+    testimonies.filter(({ frame }) => placement.has(frame.imId)),
+    MOST_TESTIMONIES,
+  ).map((testimony) => ({
     ...testimony,
     worldToCamera: placement.get(testimony.frame.imId)!,
   }));
+
+export const seenTwice = (witness: Witness, placement: Placement): boolean =>
+  placedTestimonies(witness, placement).length > 1;
 
 /** The resting pose that explains a witness's labels best under these camera poses. Undefined if none has one. */
 export function agreementOf(witness: Witness, placement: Placement): Agreement | undefined {
@@ -98,7 +107,9 @@ export function agreementOf(witness: Witness, placement: Placement): Agreement |
       modelToWorld,
       frames: seen.length,
       rmsPx,
-      mm: median(views.map(({ label }, i) => poseDistance(label.pose, carried[i], cornersOf(part.bounds), part.symmetries))),
+      mm: median(
+        views.map(({ label }, i) => poseDistance(label.pose, carried[i], cornersOf(part.bounds), part.symmetries)),
+      ),
       share: fit ? rmsPx / sizePx : Infinity,
       cost: fit?.cost ?? Infinity,
       measurements: 2 * residuals.length,

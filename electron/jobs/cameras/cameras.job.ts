@@ -1,19 +1,19 @@
 import type { z } from 'zod';
 import { InputError, UsageError } from '#shared/errors';
-import { restingFrame } from '#shared/formats/poses/chain';
 import { minBy } from '#shared/geometry/scalar';
 import { someOf } from '#shared/intake/names';
 import { sceneName } from '#shared/labels/frame';
 import { partName } from '#shared/mesh/mesh';
-import { betterStatement, placementOf, type Rig } from '#shared/placement/robot';
+import { betterStatement, type Rig } from '#shared/placement/robot';
 import { agreementOf, agrees, witnessesIn, type Placement, type Witness } from '#shared/placement/witness';
 import { camerasJob, type PlacedScene } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import { implement, type JobContext } from '../job';
 import { placeByBoard } from './from-board';
+import { placeByLog } from './from-log';
 import { placeByReconstruction } from './from-reconstruction';
-import { needOneScene, readRig } from './rig';
+import { needOneScene } from './rig';
 import type { Subject } from './subject';
 
 type Input = z.output<typeof camerasJob.input>;
@@ -30,17 +30,19 @@ const MOST_WITNESSES = 20;
 async function find(input: Input, subject: Subject): Promise<Found> {
   if (input.charuco) return placeByBoard(input.charuco, subject);
   if (input.colmap) return placeByReconstruction(input.colmap, input, subject);
-  const rig = await readRig(input.poses!, input, subject.scene, subject.frames);
-  const placement = placementOf(rig, input);
-  return { world: restingFrame(input.posesAre!, input.handEyeIs), placement, rig };
+  return placeByLog(input.poses!, input, subject);
 }
 
 function contradiction(placed: PlacedScene): InputError {
-  const { name, rmsPx, mm } = minBy(placed.parts, (part) => (part.frames > 1 ? part.rmsPx : Infinity)) ?? placed.parts[0];
+  const { name, rmsPx, mm } =
+    minBy(placed.parts, (part) => (part.frames > 1 ? part.rmsPx : Infinity)) ?? placed.parts[0];
   const options = Object.entries(placed.suggestion ?? {}).map(
     ([key, value]) => `--${key.replaceAll(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`)} ${value}`,
   );
-  const advice = options.length > 0 ? `They would agree with ${options.join(' ')}.` : 'Check what you stated, and that the part was at rest.';
+  const advice =
+    options.length > 0
+      ? `They would agree with ${options.join(' ')}.`
+      : 'Check what you stated, and that the part was at rest.';
   return new InputError(
     `${sceneName(placed)}: the labels contradict these camera poses: ${name} is ${rmsPx.toFixed(1)} px and ${mm.toFixed(1)} mm off. ${advice} Nothing was written; --force writes them anyway.`,
   );
@@ -52,7 +54,12 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
   const labelled = witnessesIn(frames, (objId) => dataset.part(objId), !!input.poses)
     .sort((a, b) => b.testimonies.length - a.testimonies.length)
     .slice(0, MOST_WITNESSES);
-  const { placement, rig, witnesses = labelled, ...found } = await find(input, { dataset, scene, frames, witnesses: labelled, context });
+  const {
+    placement,
+    rig,
+    witnesses = labelled,
+    ...found
+  } = await find(input, { dataset, scene, frames, witnesses: labelled, context });
   const parts = witnesses.flatMap((witness) => {
     const agreement = agreementOf(witness, placement);
     if (!agreement) return [];
@@ -63,7 +70,15 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
   // A board proves itself, so against it the parts have moved.
   const contradicted = !input.charuco && checks.length > 0 && !checks.some((part) => part.agrees);
   const suggestion = contradicted && rig ? betterStatement(rig, input, witnesses[0]) : undefined;
-  const placed = { ...scene.ref, ...found, frames: frames.length, placed: placement.size, parts, contradicted, suggestion };
+  const placed = {
+    ...scene.ref,
+    ...found,
+    frames: frames.length,
+    placed: placement.size,
+    parts,
+    contradicted,
+    suggestion,
+  };
   if (input.dryRun) return placed;
   if (contradicted && !input.force) throw contradiction(placed);
 
@@ -77,7 +92,9 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
   await scene.commit('Set camera poses', changes);
   const missing = scene.imIds.filter((imId) => !placement.has(imId));
   if (missing.length > 0) {
-    context.note(`${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${someOf(missing.map(String))}).`);
+    context.note(
+      `${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${someOf(missing.map(String))}).`,
+    );
   }
   return placed;
 }
@@ -93,9 +110,13 @@ export default implement(camerasJob, async (input, context) => {
   if (!input.charuco) needOneScene(dataset, input.colmap ? '--colmap' : '--poses');
   const placed: PlacedScene[] = [];
   for (const ref of dataset.selected) placed.push(await place(input, dataset, await dataset.scene(ref), context));
-  const rigs = dataset.summary.scenes.filter(({ scene, cams }) => cams.length > 1 && placed.some((done) => done.scene === scene));
+  const rigs = dataset.summary.scenes.filter(
+    ({ scene, cams }) => cams.length > 1 && placed.some((done) => done.scene === scene),
+  );
   if (input.scope.cam && rigs.length > 0 && !input.dryRun) {
-    context.note("The rig's other cameras keep their poses. Set theirs from the same source, so that all share one world.");
+    context.note(
+      "The rig's other cameras keep their poses. Set theirs from the same source, so that all share one world.",
+    );
   }
   return placed;
 });

@@ -8,7 +8,7 @@ import { compose, IDENTITY_POSE, invert, type Pose } from '#shared/geometry/pose
 import { finalLabels, type Frame, type SceneRef } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
 import { partName, type Part } from '#shared/mesh/mesh';
-import { handEyeOf, placementOf } from '#shared/placement/robot';
+import { handEyeOf, needPlausibleHandEye, placementOf } from '#shared/placement/robot';
 import { withInstances } from '#shared/scene/identity';
 import { exportPosesJob } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
@@ -22,11 +22,17 @@ type Input = z.output<typeof exportPosesJob.input>;
 const DATASET_FILE = /^(scene_(gt|camera)|models_info).*\.json$/i;
 
 /** For each frame, from the frame of reference that was asked for to the camera. */
-async function referenceToCamera(input: Input, scene: SceneStore, frames: readonly Frame[]): Promise<(frame: Frame) => Pose | undefined> {
+async function referenceToCamera(
+  input: Input,
+  scene: SceneStore,
+  frames: readonly Frame[],
+): Promise<(frame: Frame) => Pose | undefined> {
   if (input.frame === 'camera') return () => IDENTITY_POSE;
   if (input.frame === 'world') return (frame) => frame.worldToCamera;
   if (!input.handEye) throw new UsageError('--frame robot needs --hand-eye');
-  const handEye = handEyeOf(await transformIn(input.handEye), input);
+  const source = await transformIn(input.handEye);
+  needPlausibleHandEye(source, input);
+  const handEye = handEyeOf(source, input);
   if (!cameraMoves(handEye.direction)) return () => mountToCamera(handEye);
   if (!input.poses) throw new UsageError("With the camera on the arm, --frame robot needs the robot's --poses");
   const placement = placementOf(await readRig(input.poses, input, scene, frames), input);
@@ -45,14 +51,18 @@ async function flangeToModel(input: Input): Promise<Pose | undefined> {
 
 /** A scene's cameras with their frames, in which the same physical instance has the same number throughout. */
 async function runsOf(dataset: Dataset, folder: string): Promise<{ scene: SceneStore; frames: Frame[] }[]> {
-  const scenes = await Promise.all(dataset.selected.filter((ref) => ref.scene === folder).map((ref) => dataset.scene(ref)));
+  const scenes = await Promise.all(
+    dataset.selected.filter((ref) => ref.scene === folder).map((ref) => dataset.scene(ref)),
+  );
   const runs = scenes.map((scene) => scene.imIds.map((imId) => scene.frame(imId)));
   return withInstances(runs, (objId) => dataset.part(objId)).map((frames, run) => ({ scene: scenes[run], frames }));
 }
 
 function recordOf(ref: SceneRef, frame: Frame, gtId: number, label: Label, part: Part, pose: Pose): PoseRecord {
   if (part.scaleUnknown) {
-    throw new InputError(`${partName(part)} has no known size, so its poses have no unit. Give it one known length first.`);
+    throw new InputError(
+      `${partName(part)} has no known size, so its poses have no unit. Give it one known length first.`,
+    );
   }
   const identity = { gt_id: gtId, obj_id: label.objId, part: partName(part), instance: label.instance };
   return { keys: { scene: ref.scene, cam: ref.cam, im_id: frame.imId, time_us: frame.timeUs, ...identity }, pose };
@@ -72,7 +82,10 @@ async function gather(input: Input, dataset: Dataset, context: JobContext) {
           if (input.objId !== undefined && label.objId !== input.objId) return;
           if (label.fault) found.faulty++;
           else if (!view) found.unplaced++;
-          else found.records.push(recordOf(scene.ref, frame, gtId, label, dataset.part(label.objId), compose(invert(view), label.pose)));
+          else
+            found.records.push(
+              recordOf(scene.ref, frame, gtId, label, dataset.part(label.objId), compose(invert(view), label.pose)),
+            );
         });
       }
     }
@@ -82,9 +95,12 @@ async function gather(input: Input, dataset: Dataset, context: JobContext) {
 
 export default implement(exportPosesJob, async (input, context) => {
   const { out, frame: reference } = input;
-  if (reference !== 'robot' && (input.handEye || input.poses)) throw new UsageError('--hand-eye and --poses go with --frame robot');
-  if ([input.poses, input.handEye, input.grasp, input.tool].includes(out)) throw new UsageError(`${out} is an input; write elsewhere`);
-  if (DATASET_FILE.test(basename(out))) throw new UsageError(`${out} is named like a dataset's own file; choose another name`);
+  if (reference !== 'robot' && (input.handEye || input.poses))
+    throw new UsageError('--hand-eye and --poses go with --frame robot');
+  if ([input.poses, input.handEye, input.grasp, input.tool].includes(out))
+    throw new UsageError(`${out} is an input; write elsewhere`);
+  if (DATASET_FILE.test(basename(out)))
+    throw new UsageError(`${out} is named like a dataset's own file; choose another name`);
   const dataset = await context.open(input.scope);
   if (input.poses) needOneScene(dataset, '--poses');
   if (input.handEye && new Set(dataset.selected.map(({ cam }) => cam)).size > 1) {
@@ -93,10 +109,13 @@ export default implement(exportPosesJob, async (input, context) => {
   const offset = await flangeToModel(input);
   const { records, unplaced, faulty } = await gather(input, dataset, context);
   if (records.length === 0) {
-    throw new InputError(unplaced > 0 ? 'No labelled frame has a camera pose. Get camera poses first.' : 'There are no labels to export.');
+    throw new InputError(
+      unplaced > 0 ? 'No labelled frame has a camera pose. Get camera poses first.' : 'There are no labels to export.',
+    );
   }
   const objects = [...new Set(records.map(({ keys }) => keys.obj_id))];
-  if (input.grasp && objects.length > 1) throw new UsageError(`A grasp is one part's; choose it with --obj ${objects.join('|')}`);
+  if (input.grasp && objects.length > 1)
+    throw new UsageError(`A grasp is one part's; choose it with --obj ${objects.join('|')}`);
   if (unplaced > 0) context.note(`Left out ${counted(unplaced, 'label')} in frames without a camera pose.`);
   if (faulty > 0) context.note(`Left out ${counted(faulty, 'label')} with a faulty rotation.`);
   const picked = offset ? records.map((record) => ({ ...record, pick: compose(record.pose, offset) })) : records;

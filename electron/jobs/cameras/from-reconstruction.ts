@@ -7,8 +7,8 @@ import { MAX_RECONSTRUCTION_BYTES, readReconstruction } from '#shared/formats/po
 import { median } from '#shared/geometry/scalar';
 import { inNaturalOrder } from '#shared/intake/names';
 import type { Frame } from '#shared/labels/frame';
-import { recoverScale, scaled, seenTwice } from '#shared/placement/scale';
-import type { Placement, Witness } from '#shared/placement/witness';
+import { recoverScale, scaled } from '#shared/placement/scale';
+import { seenTwice, type Placement, type Witness } from '#shared/placement/witness';
 import { ifPresent } from '../../files/errors';
 import { parseFile } from '../../files/read';
 import { readImageSize } from '../../images/read';
@@ -34,7 +34,9 @@ async function readPlacement(file: string, { scene, frames }: Subject, match?: M
   const keys = await frameKeys(scene, frames);
   const byName = new Map(images.map((image) => [image.name, image]));
   const inOrder = () => inNaturalOrder([...byName.keys()]).map((name) => byName.get(name)!);
-  const matched = inFile(file, () => (match === 'order' ? matchOrder(inOrder(), keys) : matchNames(images, keys, scene.ref.cam)));
+  const matched = inFile(file, () =>
+    match === 'order' ? matchOrder(inOrder(), keys) : matchNames(images, keys, scene.ref.cam),
+  );
   return new Map([...matched].map(([imId, { worldToCamera }]) => [imId, worldToCamera]));
 }
 
@@ -46,7 +48,9 @@ async function compareFocal(file: string, frame: Frame, { scene, context }: Subj
   const calibration = await parseFile(beside, MAX_CALIBRATION_BYTES, readCalibration).catch(() => undefined);
   if (!calibration || !photo) return;
   const { width, height } = await readImageSize(photo);
-  const shares = calibration.cameras.flatMap(({ raw, size }) => (size ? raw.fx / Math.max(size.width, size.height) : []));
+  const shares = calibration.cameras.flatMap(({ raw, size }) =>
+    size ? raw.fx / Math.max(size.width, size.height) : [],
+  );
   const focal = median(shares) * Math.max(width, height);
   if (Math.abs(focal / frame.camera.fx - 1) > FOCAL_TOLERANCE) {
     context.note(
@@ -55,7 +59,10 @@ async function compareFocal(file: string, frame: Frame, { scene, context }: Subj
   }
 }
 
-async function scaleWitnesses(unscaled: Placement, { witnesses, dataset, scene, context }: Subject): Promise<Witness[]> {
+async function scaleWitnesses(
+  unscaled: Placement,
+  { witnesses, dataset, scene, context }: Subject,
+): Promise<Witness[]> {
   const found = witnesses.filter((witness) => seenTwice(witness, unscaled));
   const sought = found.length > 0 ? [] : witnesses.slice(0, MOST_SOUGHT);
   for (const [done, witness] of sought.entries()) {

@@ -19,14 +19,25 @@
 </div>
 {@render children?.()}
 <div class="four">
-  <Choice label={FIELDS.match} options={MATCHES} textOf={(match) => MATCH_TEXTS[match]} unset="The header" bind:value={rig.match} />
-  <Choice label={FIELDS.timeUnit} options={TIME_UNITS} unset="As in the header" bind:value={rig.timeUnit} />
+  <Choice
+    label={FIELDS.match}
+    options={MATCHES}
+    textOf={(match) => MATCH_TEXTS[match]}
+    unset="From header"
+    bind:value={rig.match}
+  />
+  <Choice label={FIELDS.timeUnit} options={TIME_UNITS} unset="From header" bind:value={rig.timeUnit} />
   <Field label={FIELDS.timeOffset}>
-    <input type="number" step="any" placeholder="0" bind:value={() => rig.timeOffsetMs, (ms) => (rig.timeOffsetMs = ms ?? undefined)} />
+    <input
+      type="number"
+      step="any"
+      placeholder="0"
+      bind:value={() => rig.timeOffsetMs, (ms) => (rig.timeOffsetMs = ms ?? undefined)}
+    />
   </Field>
   <Field label={FIELDS.columns}>
     <input
-      placeholder="As in the header"
+      placeholder="From header"
       title="Such as -,time,qx,qy,qz,qw,x,y,z"
       bind:value={() => rig.columns?.join() ?? '', (text) => (rig.columns = text ? text.split(',') : undefined)}
     />

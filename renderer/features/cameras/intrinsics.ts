@@ -15,7 +15,6 @@ export async function addCalibrationFile(): Promise<void> {
   if (!listed) return;
   offerCameras(listed.cameras);
   for (const warning of listed.warnings) notify(warning, 'warn');
-  if (listed.cameras.length > 1) notify('The file offers several intrinsics. Choose those that belong to these photos.');
 }
 
 export async function estimateFocalLength(): Promise<void> {
@@ -26,5 +25,7 @@ export async function estimateFocalLength(): Promise<void> {
   const { camera, doubt, pins } = estimate;
   const bound = `±${(100 * doubt).toFixed(1)}%`;
   offerCameras([{ name: `From pins, ${bound}`, camera, estimated: true }]);
-  notify(`${pins} pins give a focal length of ${figure(camera.fx)} px, ${bound}. Distances are as uncertain; a calibration is better.`);
+  notify(
+    `${pins} pins give a focal length of ${figure(camera.fx)} px, ${bound}. Distances are as uncertain; a calibration is better.`,
+  );
 }

@@ -16,7 +16,9 @@ export function readBareNumbers(text: string): number[] | undefined {
   const rows = lines.map(
     (line) => (decimalComma(line) ? line.replaceAll(',', '.') : line).match(/[^\s,;[\]()"]+/g) ?? [],
   );
-  const first = rows.findIndex((words) => words.length > 0 && words.every((word) => parseNumber(word) !== undefined));
+  const first = rows.findIndex(
+    (words) => words.filter((word) => parseNumber(word) !== undefined).length > words.length / 2,
+  );
   if (first < 0) return undefined;
   return rows.slice(first).flatMap((words, index) =>
     words.map((word) => {

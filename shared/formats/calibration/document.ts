@@ -86,8 +86,13 @@ export class Fields {
 }
 
 function parseYaml(text: string): unknown {
-  // OpenCV's first line is no valid directive. ROS's `topic echo` prints a document a message.
-  const documents = parseAllDocuments(text.replace(/^\s*%YAML.*/i, '---'), { schema: 'failsafe', logLevel: 'silent' });
+  // OpenCV's `%YAML:1.0` is no valid directive, and editors put tabs and hard spaces where YAML wants spaces.
+  const plain = text
+    .replace(/^%YAML.*/im, '')
+    .replaceAll(/\r\n?/g, '\n')
+    .replaceAll(/[\t\u00a0]/g, '  ');
+  // ROS's `topic echo` prints a document a message.
+  const documents = parseAllDocuments(plain, { schema: 'failsafe', logLevel: 'silent' });
   for (const document of documents) {
     if (document.errors.length > 0) throw document.errors[0];
     const value: unknown = document.toJS();
@@ -104,7 +109,7 @@ function parseXml(text: string): unknown {
 /** The top-level mapping of JSON, XML or YAML text; undefined for text that looks like none of them. */
 export function parseDocument(text: string): Fields | undefined {
   const start = text.trimStart();
-  const [language, parse] = start.startsWith('{')
+  const [language, parse] = /^(\/\/.*\s*)?\{/.test(start)
     ? ['JSON', JSON.parse]
     : start.startsWith('<')
       ? ['XML', parseXml]

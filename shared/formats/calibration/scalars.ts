@@ -23,7 +23,7 @@ function depthScaleIn(fields: Fields, mmPerUnit: number): number | undefined {
 }
 
 export function readRealSense(fields: Fields): Calibration | undefined {
-  if (!fields.has('ppx')) return undefined;
+  if (!fields.has('ppx', 'ppy')) return undefined;
   const plain = pinhole(fields.number('fx'), fields.number('fy'), fields.number('ppx'), fields.number('ppy'));
   const coefficients = fields.numbers('coeffs') ?? [];
   const stated = fields.text('model', 'distortion_model') ?? 'brown_conrady';

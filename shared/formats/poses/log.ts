@@ -9,7 +9,7 @@ import { nameKey, numberIn, readTable, type Row, type Table } from '../table';
 import type { Convention, RotationName, WrittenPose } from './convention';
 import { posesIn } from './transform';
 
-export const MAX_LOG_BYTES = 128 * 2 ** 20;
+export const MAX_LOG_BYTES = 64 * 2 ** 20;
 export const TIME_UNITS = ['s', 'ms', 'us', 'ns'] as const;
 export type TimeUnit = (typeof TIME_UNITS)[number];
 

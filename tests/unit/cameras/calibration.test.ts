@@ -84,6 +84,7 @@ test.each([
   ['a ROS topic', `header:\n  seq: 1\nd: []\nk: [${K}]\np: [600,0,320,0,0,610,240,0,0,0,1,0]\n---\n`],
   ['scene_camera.json', { 0: { cam_K: K }, 1: { cam_K: K } }],
   ['XML', XML],
+  ['edited YAML', `# left camera\r%YAML:1.0\rK:\u00a0!!opencv-matrix\r\tdata: [${K}]\r`],
 ])('reads a matrix from %s', (_, content) => {
   expect(chooseCamera(read(content), {}).camera).toEqual(pinhole(600, 610, 320, 240));
 });
@@ -107,6 +108,7 @@ test.each([
   [{ K, D: [0.1, 0.2, 0.01, 0.02] }, /fisheye/],
   [{ K, lens_distortion: [0.1, 0, 0, 0, 0] }, /rename lens_distortion/],
   ['600 0 0 0 600 0 320 240 1', /transposed/],
+  ['n/a 0 320\n0 610 240\n0 0 1', /line 1: "n\/a"/],
   ['1 2 3 4', /holds 4/],
   ['{"fx": 1,', /not valid JSON/],
   ['', /no camera found/],
