@@ -5,16 +5,17 @@
   import { messageOf } from '#shared/errors';
   import { notify } from '../state/notices.svelte';
   import type { Figure } from './figure';
-  import { cameraOnCanvas, Painter } from './painter';
+  import { cameraOnCanvas, Painter, type Extra } from './painter';
   import type { Viewport } from './viewport.svelte';
 
   interface Props {
     figures: readonly Figure[];
+    extra?: Extra;
     camera: Camera;
     viewport: Viewport;
   }
 
-  const { figures, camera, viewport }: Props = $props();
+  const { figures, extra, camera, viewport }: Props = $props();
   let canvas: HTMLCanvasElement;
   let painter: Painter | undefined;
   let restored = $state(0);
@@ -23,12 +24,12 @@
     void restored;
     const density = devicePixelRatio.current ?? 1;
     const [width, height] = [viewport.width, viewport.height].map((size) => Math.max(1, Math.round(size * density)));
-    const [shown, onCanvas] = [figures, cameraOnCanvas(camera, viewport, density)];
+    const [shown, beside, onCanvas] = [figures, extra, cameraOnCanvas(camera, viewport, density)];
     // WebGL is slow to start, and the photo should not wait for it.
-    if (!painter && shown.length === 0) return;
+    if (!painter && shown.length === 0 && !beside) return;
     const request = requestAnimationFrame(() => {
       try {
-        (painter ??= new Painter(canvas)).paint(shown, onCanvas, width, height, density);
+        (painter ??= new Painter(canvas)).paint(shown, onCanvas, width, height, density, beside);
       } catch (error) {
         notify(`The meshes cannot be drawn. ${messageOf(error)}`, 'bad');
       }

@@ -1,4 +1,4 @@
-import { Camera as Projection, Scene, WebGLRenderer } from 'three';
+import { Camera as Projection, Scene, WebGLRenderer, type Object3D } from 'three';
 import { isDistorted, type Camera } from '#shared/camera/camera';
 import { centreOf } from '#shared/geometry/bounds';
 import { transform } from '#shared/geometry/pose';
@@ -15,8 +15,15 @@ export function cameraOnCanvas(camera: Camera, viewport: Viewport, density: numb
   return { ...camera, fx, fy, skew, cx: x * density - 0.5, cy: y * density - 0.5 };
 }
 
-function depthRange(figures: readonly Figure[]): [number, number] {
-  let [near, far] = [Infinity, 1e-6];
+/** Something that is no model, placed in the camera's frame, with the range of its z. */
+export interface Extra {
+  readonly object: Object3D;
+  readonly near: number;
+  readonly far: number;
+}
+
+function depthRange(figures: readonly Figure[], extra?: Extra): [number, number] {
+  let [near, far] = [extra?.near ?? Infinity, extra?.far ?? 1e-6];
   for (const { model, pose } of figures) {
     const { bounds } = model.part;
     const z = transform(pose, centreOf(bounds))[2];
@@ -37,16 +44,18 @@ export class Painter {
 
   constructor(private readonly canvas: HTMLCanvasElement | OffscreenCanvas) {
     this.#renderer = new WebGLRenderer({ canvas, alpha: true });
+    // Until its first render, three would clear to opaque black.
+    this.#renderer.setClearColor(0, 0);
     this.#renderer.autoClear = this.#renderer.sortObjects = false;
   }
 
   /** `camera` maps to the canvas's own pixels, of which there are `density` to a CSS pixel. */
-  paint(figures: readonly Figure[], camera: Camera, width: number, height: number, density = 1): void {
+  paint(figures: readonly Figure[], camera: Camera, width: number, height: number, density = 1, extra?: Extra): void {
     const renderer = this.#renderer;
     if (this.canvas.width !== width || this.canvas.height !== height) renderer.setSize(width, height, false);
     renderer.clear();
-    if (figures.length === 0) return;
-    if (!isDistorted(camera)) return this.#render(figures, camera, width, height, density);
+    if (figures.length === 0 && !extra) return;
+    if (!isDistorted(camera)) return this.#render(figures, camera, width, height, density, extra);
     const warp = (this.#warp ??= new LensWarp());
     const flat = warp.prepare(camera, width, height);
     renderer.setRenderTarget(warp.target);
@@ -56,8 +65,15 @@ export class Painter {
     renderer.render(warp.sheet, this.#projection);
   }
 
-  #render(figures: readonly Figure[], camera: Camera, width: number, height: number, density: number): void {
-    const [near, far] = depthRange(figures);
+  #render(
+    figures: readonly Figure[],
+    camera: Camera,
+    width: number,
+    height: number,
+    density: number,
+    extra?: Extra,
+  ): void {
+    const [near, far] = depthRange(figures, extra);
     // prettier-ignore
     this.#projection.projectionMatrix.set(
       2 * camera.fx / width, 2 * camera.skew / width, (2 * camera.cx + 1) / width - 1, 0,
@@ -67,6 +83,7 @@ export class Painter {
     );
     this.#behind.clear();
     this.#inFront.clear();
+    if (extra) this.#behind.add(extra.object);
     figures.forEach((figure, index) => {
       const object = (this.#objects[index] ??= new FigureObject());
       object.show(figure, width, height, density);

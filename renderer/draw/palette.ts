@@ -4,6 +4,8 @@ import { editor } from '../state/editor.svelte';
 /** After Okabe and Ito's colours for colour-blind readers, lightened to stand out on photos. */
 const PART_COLOURS = ['#f5ea4e', '#2fe0a8', '#4cc9ff', '#f08fc8', '#ffab2e', '#b3a6ff', '#ff7a45', '#a4e34a'];
 
+export const AXIS_COLOURS = ['#f0764a', '#2fc395', '#58a6ff'];
+
 export const partColour = (objId: number): string =>
   PART_COLOURS[(editor.rankOf(objId) ?? objId) % PART_COLOURS.length];
 

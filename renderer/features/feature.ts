@@ -21,6 +21,8 @@ export interface Feature {
   /** Drawn over the photo, below or above the meshes. Place things with `photoView.viewport`. */
   readonly underOverlay?: Component;
   readonly overOverlay?: Component;
+  /** Drawn over the mesh view. */
+  readonly overMesh?: Component;
   /** A block of the side panel, below the selected label's pins. */
   readonly labelSection?: Component;
   /** A tab of the side panel. */
@@ -40,6 +42,8 @@ export interface Feature {
   pinCues?(label: Label, frame: Frame): Cue[];
   /** Takes over solving a label's pins, as for a box whose sides are unknown too. True if it made the edit. */
   solvePins?(title: string, label: Label, isNew: boolean): boolean;
+  /** Takes over the preview while a pin is dragged. */
+  previewPins?(label: Label): Label | undefined;
   /** Edits of other frames that belong to the same undo step as this edit of one frame. */
   followUp?(edit: Edit): Edit[];
 }

@@ -1,6 +1,7 @@
 <script lang="ts">
   import { column, type Mat3 } from '#shared/geometry/matrix';
   import type { Vec2 } from '#shared/geometry/vector';
+  import { AXIS_COLOURS } from '../draw/palette';
 
   interface Props {
     /** Model to view. */
@@ -9,7 +10,6 @@
   }
 
   const LENGTH = 20;
-  const COLOURS = ['#f0764a', '#2fc395', '#58a6ff'];
 
   const { rotation, at }: Props = $props();
   const farFirst = $derived([0, 1, 2].sort((a, b) => column(rotation, b)[2] - column(rotation, a)[2]));
@@ -18,8 +18,8 @@
 <g transform="translate({at[0]} {at[1]})">
   {#each farFirst as axis (axis)}
     {const [x, y] = $derived(column(rotation, axis))}
-    <line x2={x * LENGTH} y2={y * LENGTH} stroke={COLOURS[axis]} stroke-width="2" stroke-linecap="round" />
-    <circle cx={x * LENGTH} cy={y * LENGTH} r="7" fill={COLOURS[axis]} />
+    <line x2={x * LENGTH} y2={y * LENGTH} stroke={AXIS_COLOURS[axis]} stroke-width="2" stroke-linecap="round" />
+    <circle cx={x * LENGTH} cy={y * LENGTH} r="7" fill={AXIS_COLOURS[axis]} />
     <text x={x * LENGTH} y={y * LENGTH + 3.3}>{'XYZ'[axis]}</text>
   {/each}
 </g>

@@ -11,6 +11,7 @@
   import { findSpot, isVisible } from '../draw/pick';
   import SpotMark from '../draw/SpotMark.svelte';
   import Surface from '../draw/Surface.svelte';
+  import { features } from '../features/feature';
   import PinMark from '../pins/PinMark.svelte';
   import { pinning } from '../pins/pinning.svelte';
   import { diagnosis } from '../pins/solving.svelte';
@@ -65,6 +66,7 @@
     >
       <FigureCanvas {figures} {camera} {viewport} />
       {#if model}
+        {#each features as { overMesh: Layer }, index (index)}<Layer />{/each}
         <svg
           class="layer"
           aria-hidden="true"

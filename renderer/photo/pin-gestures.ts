@@ -54,7 +54,8 @@ function draggingPin(title: string, label: Label, index: number, pin: Pin, start
     // With too few pins the answer depends on the start, and must not depend on the pointer's path.
     const solution = follow({ ...moved(), pose: label.pose }, frame, outlier);
     if (solution.ok) pose = solution.pose;
-    previewLabel(applySolution(moved(), solution));
+    const taken = features.map(({ previewPins }) => previewPins?.(moved())).find(Boolean);
+    previewLabel(taken ?? applySolution(moved(), solution));
   });
   return {
     drag,

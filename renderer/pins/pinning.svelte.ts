@@ -1,4 +1,4 @@
-import { distance, type Vec2 } from '#shared/geometry/vector';
+import { distance, type Vec2, type Vec3 } from '#shared/geometry/vector';
 import { newLabel, type Pin } from '#shared/labels/label';
 import { meshOrbit } from '../mesh/orbit.svelte';
 import { editor } from '../state/editor.svelte';
@@ -26,7 +26,7 @@ class Pinning {
     const offer = this.#offer;
     if (!offer || offer.objId !== part?.objId || offer.imId !== imId) return [];
     if (offer.index !== (selected ?? stored?.labels.length)) return [];
-    return offer.halves.filter((half) => !label?.pins.some((pin) => distance(pin.model, half.model) === 0));
+    return offer.halves.filter((half) => !label?.pins.some((pin) => distance(pin.model, half.model) < 1e-3));
   });
 
   /** The point that the next click on the photo pins. */
@@ -65,6 +65,13 @@ class Pinning {
     if (this.#refusesEdits()) return;
     if (this.wanted) this.#add({ ...this.wanted, image });
     else this.onPhoto = image;
+  }
+
+  /** For a model whose shape has changed under the waiting points. */
+  movePoints(move: (point: Vec3) => Vec3): void {
+    const moved = (half: MeshHalf) => ({ ...half, model: move(half.model) });
+    this.onMesh &&= moved(this.onMesh);
+    this.#offer &&= { ...this.#offer, halves: this.#offer.halves.map(moved) };
   }
 
   cancel(): void {

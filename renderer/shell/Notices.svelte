@@ -33,13 +33,13 @@
 <style>
   .notices {
     position: fixed;
-    right: 12px;
-    bottom: 12px;
+    right: 304px;
+    bottom: 10px;
     z-index: 20;
     display: flex;
     flex-direction: column;
     gap: 6px;
-    width: 400px;
+    width: 440px;
     pointer-events: none;
   }
   .notice {

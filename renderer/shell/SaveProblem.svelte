@@ -19,7 +19,7 @@
     {:else if saves.failure}
       <p class="grow">
         <strong>Your edits are not saved yet.</strong>
-        {saves.failure.message} They are kept here, and written as soon as that can be done.
+        They are kept here, and written as soon as that can be done. {saves.failure.message}
       </p>
     {:else}
       <p class="grow">{saves.backlog}</p>

@@ -15,6 +15,7 @@
 
   const panes = $derived(panelsOf('pane'));
   const tabs = $derived(panelsOf('tab'));
+  const partId = $derived(editor.part?.objId);
   let viewsWidth = $state(1);
 
   function resize(event: PointerEvent & { currentTarget: HTMLElement }) {
@@ -31,7 +32,7 @@
     pinning.onPhoto = undefined;
   });
   $effect(() => {
-    void [editor.scene, editor.imId, editor.selected, editor.part];
+    void [editor.scene, editor.imId, editor.selected, partId];
     pinning.onMesh = undefined;
     untrack(
       () =>
@@ -42,7 +43,7 @@
     );
   });
   $effect(() => {
-    void editor.part?.objId;
+    void partId;
     meshOrbit.viewport.fit();
   });
 

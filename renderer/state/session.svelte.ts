@@ -28,7 +28,7 @@ async function show(dataset: DatasetSummary | undefined): Promise<void> {
   editor.choosePart(dataset?.parts[0]?.objId ?? -1);
   Object.assign(view, { tab: 'labels', pane: 'mesh' });
   session.problem = undefined;
-  for (const warning of dataset?.warnings ?? []) notify(warning, 'warn');
+  for (const warning of dataset?.warnings ?? []) notify(warning, 'bad');
   if (dataset?.first) await goTo(dataset.first).catch((error) => (editor.problem = messageOf(error)));
 }
 
@@ -43,7 +43,7 @@ export const openDemo = (): Promise<void> => switchTo(() => call('openDemo', {})
 export const closeDataset = (): Promise<void> => switchTo(async () => (await call('close', {})) ?? undefined);
 
 /** Unchanged parts keep their identity, and with it their loaded meshes. */
-async function refreshParts(): Promise<void> {
+export async function refreshParts(): Promise<void> {
   const { dataset } = editor;
   const fresh = dataset && (await call('reload', {}));
   if (!fresh || dataset !== editor.dataset || JSON.stringify(fresh.parts) === JSON.stringify(dataset.parts)) return;
@@ -75,7 +75,7 @@ export async function reloadDataset(): Promise<void> {
 
 async function catchUp(scene: NonNullable<typeof editor.scene>): Promise<void> {
   const { revision, problem, notice } = await call('revision', scene.ref);
-  if (notice) notify(notice, 'warn');
+  if (notice) notify(notice, 'bad');
   if (scene === editor.scene) saves.backlog = problem;
   if (revision !== scene.revision && !saves.pending && !editor.preview) await scene.refresh();
 }
