@@ -1,7 +1,8 @@
 /** The usual ways in which another program's poses differ from BOP's, each with the way back. */
+import { FLIP_CAMERA } from '../formats/every9d/object';
 import { transpose } from '../geometry/matrix';
 import { compose, invert, type Pose } from '../geometry/pose';
-import { ORIGIN, scale } from '../geometry/vector';
+import { scale } from '../geometry/vector';
 
 export const DIRECTIONS = ['right', 'opengl', 'inverted', 'transposed'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -12,11 +13,9 @@ export interface Reading {
   readonly factor: number;
 }
 
-const FROM_OPENGL: Pose = { R: [1, 0, 0, 0, -1, 0, 0, 0, -1], t: ORIGIN };
-
 const CORRECTIONS: Record<Direction, (pose: Pose) => Pose> = {
   right: (pose) => pose,
-  opengl: (pose) => compose(FROM_OPENGL, pose),
+  opengl: (pose) => compose(FLIP_CAMERA, pose),
   inverted: invert,
   transposed: ({ R, t }) => ({ R: transpose(R), t }),
 };
