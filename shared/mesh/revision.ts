@@ -1,6 +1,7 @@
+import { AXIS_MAPS } from '../geometry/axes';
 import { boundsOf, cornersOf } from '../geometry/bounds';
 import { eigenSymmetric } from '../geometry/linear';
-import { apply, fromColumns, IDENTITY_MATRIX, multiply, transpose, type Mat3 } from '../geometry/matrix';
+import { apply, determinant, fromColumns, IDENTITY_MATRIX, multiply, transpose, type Mat3 } from '../geometry/matrix';
 import { IDENTITY_POSE, transform, type Pose } from '../geometry/pose';
 import { seededRandom } from '../geometry/random';
 import { angleBetween } from '../geometry/rotation';
@@ -19,11 +20,8 @@ const CLEAR_GAIN = 0.01;
 /** Below this share of common surface, the meshes are of different things. */
 const LEAST_OVERLAP = 0.4;
 
-const bothWays = AXES.flatMap((axis) => [axis, scale(axis, -1)]);
-/** The 24 ways to swap axes, as a change from Y up to Z up does. */
-const AXIS_SWAPS: readonly Mat3[] = bothWays.flatMap((x) =>
-  bothWays.filter((y) => dot(x, y) === 0).map((y) => fromColumns(x, y, cross(x, y))),
-);
+/** The ways to swap axes, as a change from Y up to Z up does. */
+const AXIS_SWAPS = AXIS_MAPS.filter((map) => determinant(map) > 0);
 
 function principalAxes({ spread }: Surface): Mat3 {
   const [x, y] = eigenSymmetric(spread).map(({ vector }) => pointAt(vector, 0));

@@ -3,6 +3,7 @@ import { measurePart } from '../mesh/measure';
 import type { Mesh } from '../mesh/mesh';
 import { Surface } from '../mesh/surface';
 import { SymmetrySearch } from './search';
+import { CAD_TOLERANCE, NEAR_TOLERANCE, SCAN_TOLERANCE } from './tolerances';
 import { ANY_ANGLE, symmetriesIfAny, type Turn } from './turns';
 
 export interface MeasuredTurn extends Turn {
@@ -18,10 +19,6 @@ export interface FoundSymmetries {
   readonly near?: readonly MeasuredTurn[];
 }
 
-/** Shares of the diameter. CAD needs room for its tessellation; a scan, for its noise. */
-const CAD_TOLERANCE = 0.005;
-const SCAN_TOLERANCE = 0.015;
-const NEAR_TOLERANCE = 0.07;
 /** A continuous axis counts for more than any number of steps. */
 const CONTINUOUS_SIZE = 1000;
 

@@ -4,7 +4,7 @@ import { UsageError } from '#shared/errors';
 import { partName } from '#shared/mesh/mesh';
 import { editPartsJob, findSymmetriesJob, type PartSymmetries } from '#shared/service/jobs/parts';
 import type { MeasuredTurn } from '#shared/symmetry/find';
-import { parseTurn, turnsOf, turnsText } from '#shared/symmetry/turns';
+import { parseTurn, symmetriesOf, turnsOf, turnsText } from '#shared/symmetry/turns';
 import { counted } from '#shared/text';
 import { defineCommand, positiveNumber, print, runJob, wholeNumber, withThreads } from '../command';
 
@@ -32,7 +32,7 @@ function report({ part, turns, near, coloured }: PartSymmetries): void {
 async function setByHand(path: string, { obj, set = [] }: Options): Promise<void> {
   if (obj === undefined) throw new UsageError('--set needs --obj, to say which part');
   const turns = set.filter((text) => text !== 'none').map(parseTurn);
-  await runJob(editPartsJob, { path, edits: [{ objId: obj, turns }] });
+  await runJob(editPartsJob, { path, edits: [{ objId: obj, symmetries: symmetriesOf(turns) }] });
   print(`Wrote to object ${obj}: ${turnsText(turns)}`);
 }
 
@@ -47,7 +47,10 @@ async function search(path: string, options: Options): Promise<void> {
   if (!write && !overwrite) return;
   const hasStored = ({ part }: PartSymmetries) => turnsOf(part.symmetries).length > 0;
   const written = found.filter((entry) => (hasStored(entry) ? overwrite : entry.turns.length > 0));
-  await runJob(editPartsJob, { path, edits: written.map(({ part, turns }) => ({ objId: part.objId, turns })) });
+  await runJob(editPartsJob, {
+    path,
+    edits: written.map(({ part, turns }) => ({ objId: part.objId, symmetries: symmetriesOf(turns) })),
+  });
   print(`Wrote the symmetries of ${counted(written.length, 'part')} to models_info.json`);
   if (!overwrite && found.some(hasStored)) print('Stored symmetries were kept; --overwrite replaces them');
 }

@@ -1,7 +1,6 @@
 import { UsageError } from '#shared/errors';
 import { partName } from '#shared/mesh/mesh';
 import { editPartsJob } from '#shared/service/jobs/parts';
-import { symmetriesOf } from '#shared/symmetry/turns';
 import { updateParts } from '../../dataset/parts';
 import { implement } from '../job';
 
@@ -10,14 +9,15 @@ export default implement(editPartsJob, async ({ path, edits }, context) => {
   const { root, parts } = dataset.summary;
   if (edits.length === 0) return [...parts];
   const edited = await updateParts(root, dataset.modelsFolder, (present) =>
-    edits.map(({ objId, name, turns }) => {
+    edits.map(({ objId, name, symmetries }) => {
       const part = present.find((other) => other.objId === objId) ?? dataset.part(objId);
-      if (turns && part.box) throw new UsageError(`${partName(part)} is a box, whose symmetry is set with its size`);
+      if (symmetries && part.box)
+        throw new UsageError(`${partName(part)} is a box, whose symmetry is set with its size`);
       return {
         part: {
           ...part,
           ...(name !== undefined && { name: name || undefined }),
-          ...(turns && { symmetries: symmetriesOf(turns) }),
+          ...(symmetries && { symmetries }),
         },
       };
     }),

@@ -14,12 +14,17 @@ const turns = z
   .max(32)
   .readonly();
 
+const symmetries = z.object({
+  discrete: z.array(z.object({ R: z.array(z.number()).length(9).readonly(), t: vector })).readonly(),
+  continuous: z.array(z.object({ axis: vector, offset: vector })).readonly(),
+});
+
 /** Makes the changes, all or none, and gives all of the dataset's parts. An empty name removes the name. */
 export const editPartsJob = defineJob<Part[]>()(
   'edit-parts',
   z.object({
     path: sourcePath,
-    edits: z.array(z.object({ objId, name: z.string().trim().max(200).optional(), turns: turns.optional() })),
+    edits: z.array(z.object({ objId, name: z.string().trim().max(200).optional(), symmetries: symmetries.optional() })),
   }),
 );
 

@@ -10,7 +10,7 @@ import { compareFrames } from '#shared/mesh/revision';
 import { scaleMesh, transformMesh } from '#shared/mesh/transform';
 import { masksJob } from '#shared/service/jobs/masks';
 import { editPartsJob, replaceMeshJob } from '#shared/service/jobs/parts';
-import { parseTurn } from '#shared/symmetry/turns';
+import { parseTurn, symmetriesOf } from '#shared/symmetry/turns';
 import { gap } from '#tests/support/arbitraries';
 import { filesBelow, plateAt, plateDataset, readJson } from '#tests/support/bop';
 import { copyOf, DEMO, scratch } from '#tests/support/data';
@@ -75,7 +75,7 @@ describe('replacing a mesh', () => {
 
   it('keeps symmetries only while they hold, and takes away the masks of the old shape', async () => {
     const path = await plateDataset({ 'val/000001': [{ labels: [plateAt(0, 0, 500)] }] });
-    await runJob(editPartsJob, { path, edits: [{ objId: 1, turns: [parseTurn('z:4')] }] });
+    await runJob(editPartsJob, { path, edits: [{ objId: 1, symmetries: symmetriesOf([parseTurn('z:4')]) }] });
     await runJob(masksJob, { scope: { path } });
     const mask = join(path, 'val/000001/mask/000000_000000.png');
     expect(existsSync(mask)).toBe(true);

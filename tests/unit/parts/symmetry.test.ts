@@ -141,7 +141,7 @@ describe('turns', () => {
     const path = copyOf(DEMO);
     const info = join(path, 'models/models_info.json');
     editJson(info, (entries) => (entries[3].supplier = 'kept'));
-    await runJob(editPartsJob, { path, edits: [{ objId: 3, turns: [parseTurn('z:2@5,0,0')] }] });
+    await runJob(editPartsJob, { path, edits: [{ objId: 3, symmetries: symmetriesOf([parseTurn('z:2@5,0,0')]) }] });
     await runJob(editPartsJob, { path, edits: [{ objId: 3, name: ' Zahnrad "A" ' }] });
     expect(readJson(info)[3]).toMatchObject({
       name: 'Zahnrad "A"',

@@ -1,0 +1,59 @@
+import { SvelteMap } from 'svelte/reactivity';
+import { samePose, type Pose } from '#shared/geometry/pose';
+import { changeBetween } from '#shared/hand/labels';
+import type { Frame } from '#shared/labels/frame';
+import { grabKeys } from '../../actions/keys';
+import { editor } from '../../state/editor.svelte';
+import { endPreview, previewLabel } from '../../state/edits';
+import type { SceneDocument } from '../../state/scene.svelte';
+import { figure, unitOf } from '../../ui/format';
+
+export const changeText = ({ mm, degrees }: { mm: number; degrees: number }): string =>
+  `${figure(mm)} ${unitOf(editor.part)} and ${figure(degrees)}°`;
+
+/** Where each label of the open frame was before its last change. A run of hand edits counts as one change. */
+class Change {
+  blinking = $state(false);
+  readonly #before = new SvelteMap<number, Pose>();
+  #seen?: { scene?: SceneDocument; frame?: Frame };
+  #letGo?: () => void;
+
+  readonly before: Pose | undefined = $derived(this.#before.get(editor.selected ?? -1));
+  readonly amount = $derived.by(() => {
+    const now = (this.blinking ? editor.stored : editor.frame)?.labels[editor.selected ?? -1];
+    if (!this.before || !now || !editor.part || samePose(this.before, now.pose)) return undefined;
+    return changeBetween(this.before, now.pose, editor.part.bounds);
+  });
+
+  /** Call it with every new state of the open frame. */
+  notice(scene: SceneDocument | undefined, frame: Frame | undefined): void {
+    const last = this.#seen?.scene === scene && this.#seen?.frame?.imId === frame?.imId ? this.#seen?.frame : undefined;
+    this.#seen = { scene, frame };
+    if (!frame || !last || frame.labels.length < last.labels.length) return this.#before.clear();
+    last.labels.forEach((old, index) => {
+      const now = frame.labels[index];
+      const run = old.source === 'hand' && now.source === 'hand' && this.#before.has(index);
+      if (old.objId !== now.objId || old.standing === 'draft') this.#before.delete(index);
+      else if (!run && !samePose(old.pose, now.pose)) this.#before.set(index, old.pose);
+    });
+  }
+
+  showBefore(): void {
+    if (!this.before || !editor.label || editor.preview) return;
+    this.blinking = true;
+    previewLabel({ ...editor.label, pose: this.before });
+    // Nothing may take the earlier pose for the label's own.
+    this.#letGo = grabKeys(() => true);
+    addEventListener('pointerdown', this.showAfter, true);
+  }
+
+  readonly showAfter = (): void => {
+    if (!this.blinking) return;
+    this.blinking = false;
+    this.#letGo?.();
+    removeEventListener('pointerdown', this.showAfter, true);
+    endPreview();
+  };
+}
+
+export const change = new Change();
