@@ -8,7 +8,7 @@ import type { ScenePlace } from './place';
 import type { Row, Step, Texts } from './steps';
 import { textOf, type Member, type Tables } from './tables';
 
-export const eachTable = <T>(make: (table: Table) => T | undefined): StoredFrame<T> => ({
+const eachTable = <T>(make: (table: Table) => T | undefined): StoredFrame<T> => ({
   state: make('state'),
   camera: make('camera'),
   gt: make('gt'),

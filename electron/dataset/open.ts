@@ -38,32 +38,71 @@ function select({ root, opened, scenes }: Layout, { path, cam, shard }: Scope): 
     );
 }
 
+/** All that is read at opening. */
+async function survey(scope: Scope) {
+  const layout = await findLayout(scope.path);
+  const { root, modelsFolder, scenes } = layout;
+  const warnings = [...layout.warnings];
+  const nominals = new Map<string, NominalCamera>();
+  for (const name of layout.names.filter((name) => /^camera(_.+)?\.json$/.test(name)).sort()) {
+    try {
+      nominals.set(name, await parseFile(confine(root, name), MEGABYTE, readNominalCamera));
+    } catch (error) {
+      warnings.push(messageOf(error));
+    }
+  }
+  const parts = await loadParts(root, modelsFolder, warnings);
+  const selected = select(layout, scope);
+  const cameras = [...nominals].map(([name, { camera, size }]) => ({ name, camera, size }));
+  const summary: DatasetSummary = {
+    root,
+    name: basename(root),
+    parts,
+    scenes,
+    first: selected.at(0),
+    cameras,
+    warnings,
+  };
+  return { summary, selected, modelsFolder, nominals, parts: new Map(parts.map((part) => [part.objId, part])) };
+}
+
 export class OpenDataset implements Dataset {
-  readonly summary: DatasetSummary;
-  readonly modelsFolder: string;
   /** What has been committed through this dataset, oldest first. */
   readonly steps: StepRef[] = [];
 
-  private readonly partsById: ReadonlyMap<number, Part>;
   private readonly meshes = new Map<number, Promise<Mesh>>();
   /** The most recently used last. Others are read again when asked for, so memory does not grow with the dataset. */
   private readonly stores = new Map<string, Promise<Store>>();
   private readonly unfolded = new Set<Store>();
 
   constructor(
-    { root, modelsFolder, scenes, warnings }: Layout,
-    readonly selected: readonly SceneRef[],
-    parts: readonly Part[],
-    private readonly nominals: ReadonlyMap<string, NominalCamera>,
-  ) {
-    const cameras = [...nominals].map(([name, { camera, size }]) => ({ name, camera, size }));
-    this.summary = { root, name: basename(root), parts, scenes, first: selected.at(0), cameras, warnings };
-    this.modelsFolder = modelsFolder;
-    this.partsById = new Map(parts.map((part) => [part.objId, part]));
+    private readonly scope: Scope,
+    private found: Awaited<ReturnType<typeof survey>>,
+  ) {}
+
+  get summary(): DatasetSummary {
+    return this.found.summary;
+  }
+
+  get selected(): readonly SceneRef[] {
+    return this.found.selected;
+  }
+
+  get modelsFolder(): string {
+    return this.found.modelsFolder;
+  }
+
+  /** Finds new parts, scenes and photos. Scenes that are open stay so, as a large one is slow to read. */
+  async reload(): Promise<void> {
+    const { root } = this.summary;
+    this.found = await survey(this.scope);
+    this.meshes.clear();
+    if (this.summary.root !== root) this.stores.clear();
+    await Promise.allSettled([...this.stores.values()].map(async (store) => (await store).lookForPhotos()));
   }
 
   part(objId: number): Part {
-    const part = this.partsById.get(objId);
+    const part = this.found.parts.get(objId);
     if (!part) throw new InputError(`${this.modelsFolder}: there is no object ${objId}`);
     return part;
   }
@@ -96,9 +135,9 @@ export class OpenDataset implements Dataset {
       throw new InputError(`${root}: there is no scene ${sceneName(ref)}`);
     }
     const splitType = /^[^_/]+_([^/]+)\//.exec(ref.scene)?.[1];
-    const nominal = [ref.cam, splitType ?? '', '']
-      .filter((type, i) => type || i === 2)
-      .map((type) => this.nominals.get(sceneFileName('camera', type, '.json')))
+    const types = [ref.cam, splitType].filter((type): type is string => !!type);
+    const nominal = [...types, '']
+      .map((type) => this.found.nominals.get(sceneFileName('camera', type, '.json')))
       .find(Boolean);
     const store = await Store.open(new ScenePlace(root, ref), {
       nominal: nominal ?? (camera && { camera }),
@@ -126,21 +165,5 @@ export class OpenDataset implements Dataset {
 }
 
 /** Writes nothing. */
-export async function openDataset(scope: Scope): Promise<OpenDataset> {
-  try {
-    const layout = await findLayout(scope.path);
-    const warnings = [...layout.warnings];
-    const nominals = new Map<string, NominalCamera>();
-    for (const name of layout.names.filter((name) => /^camera(_.+)?\.json$/.test(name)).sort()) {
-      try {
-        nominals.set(name, await parseFile(confine(layout.root, name), MEGABYTE, readNominalCamera));
-      } catch (error) {
-        warnings.push(messageOf(error));
-      }
-    }
-    const parts = await loadParts(layout.root, layout.modelsFolder, warnings);
-    return new OpenDataset({ ...layout, warnings }, select(layout, scope), parts, nominals);
-  } catch (error) {
-    throw explained(error);
-  }
-}
+export const openDataset = async (scope: Scope): Promise<OpenDataset> =>
+  new OpenDataset(scope, await survey(scope).catch((error) => Promise.reject(explained(error))));

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
-import { mkdir } from 'node:fs/promises';
-import { join } from 'node:path';
+import { chmod, mkdir, stat } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
 import { InputError } from '#shared/errors';
 import { STATE_FOLDER, STATE_VERSION, tableFile, TABLES, type Table } from '#shared/formats/bop/frame';
 import { sceneFileName } from '#shared/formats/bop/names';
@@ -13,10 +13,16 @@ import { MEGABYTE, readCapped } from '../files/read';
 import { writeAtomic } from '../files/write';
 
 /** Never its parents: on a drive that has gone, that would write to the empty mount point. */
-export const makeFolder = (path: string): Promise<void> =>
-  mkdir(path).catch((error) => {
-    if (codeOf(error) !== 'EEXIST') throw fileError(path, error);
-  });
+export async function makeFolder(path: string): Promise<void> {
+  try {
+    await mkdir(path);
+  } catch (error) {
+    if (codeOf(error) === 'EEXIST') return;
+    throw fileError(path, error);
+  }
+  // Whoever may write to the scene must be able to write here. Some shared drives have no permissions to set.
+  await chmod(path, (await stat(dirname(path))).mode & 0o2777).catch(() => {});
+}
 
 /** Where one camera's files of a scene are. Every path is checked to stay inside the dataset. */
 export class ScenePlace {
@@ -60,6 +66,13 @@ export class ScenePlace {
       throw new InputError(`${this.folder}: the folder is no longer there. Is its drive connected?`);
     }
     return stamps.join(' ');
+  }
+
+  /** Differs once an image has been added or removed. */
+  photosStamp(): string {
+    return ['rgb', 'gray', 'depth']
+      .map((stem) => statSync(this.pathOf(stem), { throwIfNoEntry: false })?.mtimeMs)
+      .join();
   }
 
   /** False where nothing of ours is there yet. */

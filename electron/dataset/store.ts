@@ -41,7 +41,7 @@ function queue() {
   };
 }
 
-export interface StoreOptions {
+interface StoreOptions {
   readonly nominal?: NominalCamera;
   changeParts(changes: readonly PartChange[]): Promise<void>;
   committed(store: Store, step: StepRef): void;
@@ -58,6 +58,7 @@ export class Store implements SceneStore {
   private content!: SceneContent;
   private photos!: Photos;
   private stamp?: string;
+  private photosStamp = '';
   private lastKnownStep = 0;
   private readonly identity = randomUUID().slice(0, 8);
   private generation = 0;
@@ -117,6 +118,13 @@ export class Store implements SceneStore {
 
   refresh(): Promise<void> {
     return this.inTurn(() => this.catchUp());
+  }
+
+  lookForPhotos(): Promise<void> {
+    return this.inTurn(async () => {
+      if (this.place.photosStamp() !== this.photosStamp) this.stamp = undefined;
+      await this.catchUp();
+    });
   }
 
   summary(): Promise<SceneSummary> {
@@ -335,6 +343,7 @@ export class Store implements SceneStore {
       const pending: Step[] = [];
       for (const id of ids) pending.push(known.get(id) ?? (await readStep(place, id)));
       const sameFiles = earlier && stamp === this.stamp;
+      const photosStamp = sameFiles ? this.photosStamp : place.photosStamp();
       const photos = sameFiles ? this.photos : await listPhotos(place.root, place.folder, place.ref.cam);
       const journalled = pending.flatMap(({ rows }) => rows.map(({ imId }) => imId));
       const tables = sameFiles ? earlier.tables : await readTables(place, photos, journalled, this.options.nominal);
@@ -349,7 +358,8 @@ export class Store implements SceneStore {
         );
       this.noteReplaced([...content.displaced], true);
       if (changed.length > 0 || content.digests.size !== earlier?.digests.size) this.generation++;
-      [this.content, this.photos, this.stamp, this.lastKnownStep] = [content, photos, stamp, newest];
+      [this.content, this.stamp, this.lastKnownStep] = [content, stamp, newest];
+      [this.photos, this.photosStamp] = [photos, photosStamp];
       if (!this.isFolded) this.foldLater();
       return;
     }

@@ -32,9 +32,10 @@ const TEMPORARY = '.posepin-tmp-';
 
 export const temporaryIn = (folder: string): string => join(folder, ownedName(TEMPORARY));
 
-/** Removes what killed processes were writing in this folder. */
+/** Removes what killed processes were writing in this folder, as far as we may. */
 export async function sweep(folder: string): Promise<void> {
   for (const name of await readdir(folder)) {
-    if (name.startsWith(TEMPORARY) && ownerIsDead(name)) await rm(join(folder, name), { recursive: true, force: true });
+    if (name.startsWith(TEMPORARY) && ownerIsDead(name))
+      await rm(join(folder, name), { recursive: true, force: true }).catch(() => {});
   }
 }

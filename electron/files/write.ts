@@ -7,7 +7,7 @@ import { sweep, temporaryIn } from './owner';
 import { MEGABYTE } from './read';
 
 type Piece = string | Uint8Array;
-export type Content = Piece | Iterable<Piece>;
+type Content = Piece | Iterable<Piece>;
 
 /** Many small pieces as few large ones. Each is overwritten by the next. */
 function* gathered(pieces: Iterable<Piece>): Generator<Piece> {

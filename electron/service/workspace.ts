@@ -21,7 +21,7 @@ export class Workspace {
   private readonly granted = new Map<string, Grant>();
   private readonly started: Promise<unknown>;
   private readonly closing = new Set<Promise<void>>();
-  private current?: { readonly path: string; readonly dataset: OpenDataset };
+  private current?: OpenDataset;
   private recent: readonly string[] = [];
   private problem?: string;
   private announcements: string[] = [];
@@ -52,7 +52,7 @@ export class Workspace {
 
   async session(): Promise<Session> {
     await this.started;
-    const summary = this.current?.dataset.summary;
+    const summary = this.current?.summary;
     const dataset = summary && { ...summary, warnings: [...summary.warnings, ...this.announcements.splice(0)] };
     return { dataset, problem: this.problem, recent: this.recent };
   }
@@ -60,7 +60,7 @@ export class Workspace {
   async dataset(): Promise<OpenDataset> {
     await this.started;
     if (!this.current) throw new InputError('No dataset is open');
-    return this.current.dataset;
+    return this.current;
   }
 
   async open(path: string): Promise<DatasetSummary> {
@@ -68,7 +68,9 @@ export class Workspace {
     if (!this.recent.includes(path)) assertGranted(this.grants, path, 'source');
     if (!this.uploads.holds(path)) return this.show(path);
     await openDataset({ path });
-    throw new InputError('A browser can only hand over a copy of a folder, and labels made there would be lost. Start PosePin on the dataset itself: posepin serve PATH');
+    throw new InputError(
+      'A browser can only hand over a copy of a folder, and labels made there would be lost. Start PosePin on the dataset itself: posepin serve PATH',
+    );
   }
 
   async openDemo(): Promise<DatasetSummary> {
@@ -76,14 +78,15 @@ export class Workspace {
   }
 
   async reload(): Promise<DatasetSummary> {
-    const { summary } = await this.dataset();
-    return this.show(this.current?.path ?? summary.root, this.options.cam && summary.first?.cam);
+    const dataset = await this.dataset();
+    await dataset.reload();
+    return dataset.summary;
   }
 
   private async show(path: string, cam?: string): Promise<DatasetSummary> {
     const dataset = await openDataset({ path, cam });
     this.leave();
-    this.current = { path, dataset };
+    this.current = dataset;
     this.grant(dataset.summary.root, 'target');
     this.recent = [...new Set([path, ...this.recent])].slice(0, KEPT_RECENT);
     // Neither is a reason not to open: the page asks for the scene next, and is told then what is wrong with it.
@@ -94,12 +97,15 @@ export class Workspace {
 
   private track(work: Promise<void>): void {
     this.closing.add(work);
-    work.then(() => this.closing.delete(work), () => {});
+    work.then(
+      () => this.closing.delete(work),
+      () => {},
+    );
   }
 
   /** Folding goes on in the background. */
   leave(): void {
-    if (this.current) this.track(this.current.dataset.close());
+    if (this.current) this.track(this.current.close());
     this.current = this.problem = undefined;
   }
 
@@ -108,6 +114,7 @@ export class Workspace {
     await this.started;
     this.leave();
     await this.uploads.close();
-    for (const outcome of await Promise.allSettled(this.closing)) if (outcome.status === 'rejected') throw outcome.reason;
+    for (const outcome of await Promise.allSettled(this.closing))
+      if (outcome.status === 'rejected') throw outcome.reason;
   }
 }

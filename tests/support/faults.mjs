@@ -1,4 +1,4 @@
-/** Puts faults into the file system. With `node --import`, KILL_AT=N kills the process at its Nth change to a file. */
+/** Puts faults into the file system. With `node --import`, KILL_AT=N kills the process amid its Nth change to a file. */
 import fs from 'node:fs';
 import { syncBuiltinESMExports } from 'node:module';
 
@@ -25,4 +25,12 @@ export function beforeFileChanges(hook) {
 }
 
 let left = Number(process.env.KILL_AT);
-if (left > 0) beforeFileChanges(() => --left === 0 && process.kill(process.pid, 'SIGKILL'));
+if (left > 0) {
+  beforeFileChanges((call, target, content) => {
+    if (--left !== 0) return;
+    if (call === 'writeFile' && content.subarray)
+      fs.writeFileSync(target.fd ?? target, content.subarray(0, content.length >> 1));
+    else if (call === 'writeFile') fs.writeFileSync(target.fd ?? target, '');
+    process.kill(process.pid, 'SIGKILL');
+  });
+}

@@ -1,20 +1,21 @@
-import { execFileSync } from 'node:child_process';
+import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { pinhole, withDistortion } from '#shared/camera/camera';
-import { labelAt, openScene, tinyDataset } from '#tests/support/datasets';
-
-const { BOP_TOOLKIT, BOP_PYTHON = 'python3' } = process.env;
+import { scratch } from '#tests/support/data';
+import { labelAt, openScene, put, tinyDataset } from '#tests/support/datasets';
+import { hasToolkit, NO_TOOLKIT, withToolkit } from '#tests/support/toolkit';
 
 const LOAD = `
 import json, sys
+sys.path.insert(0, sys.argv[1])
 from bop_toolkit_lib import inout
-gt = inout.load_scene_gt(sys.argv[1] + "/scene_gt.json")
-cameras = inout.load_scene_camera(sys.argv[1] + "/scene_camera.json")
+gt = inout.load_scene_gt(sys.argv[2] + "/scene_gt.json")
+cameras = inout.load_scene_camera(sys.argv[2] + "/scene_camera.json")
 print(json.dumps({i: [cameras[i]["cam_K"][0].tolist(), [(e["cam_R_m2c"] @ [1, 0, 0] + e["cam_t_m2c"][:, 0]).tolist() for e in gt[i]]] for i in gt}))
 `;
 
 it('the BOP toolkit loads what we write', async ({ skip }) => {
-  skip(!BOP_TOOLKIT, 'BOP_TOOLKIT does not name a checkout of the BOP toolkit');
+  skip(!hasToolkit, NO_TOOLKIT);
   const scalars = { fx: 600, fy: 600, cx: 320, cy: 240, time_us: 1 };
   const { dataset, scene, edit } = await openScene(
     tinyDataset({ 'scene_camera.json': { 0: scalars, 1: scalars, 2: scalars } }),
@@ -27,8 +28,8 @@ it('the BOP toolkit loads what we write', async ({ skip }) => {
   });
   await edit(2, { complete: true });
   await dataset.close();
-  const loaded = execFileSync(BOP_PYTHON, ['-B', '-c', LOAD, scene.folder], { cwd: BOP_TOOLKIT, encoding: 'utf8' });
-  expect(JSON.parse(loaded)).toEqual({
+  const { stdout } = await withToolkit(join(put(scratch(), { 'load.py': LOAD }), 'load.py'), scene.folder);
+  expect(JSON.parse(stdout)).toEqual({
     0: [[7, 0, 9], [[5, 7, 700]]],
     1: [[600, 0, 320], [[1, 0, 600]]],
     2: [[600, 0, 320], []],

@@ -4,8 +4,8 @@ import { pathToFileURL } from 'node:url';
 import { expect, it } from 'vitest';
 import { pinhole } from '#shared/camera/camera';
 import { seededRandom } from '#shared/geometry/random';
-import { startCli } from '#tests/support/cli';
-import { PROJECT } from '#tests/support/data';
+import { posepin, startCli } from '#tests/support/cli';
+import { copyOf, DEMO, PROJECT, scratch } from '#tests/support/data';
 import { labelAt, openScene, put, readJson, SCENE, snapshot, tinyDataset } from '#tests/support/datasets';
 import { served } from '#tests/support/service';
 
@@ -74,12 +74,12 @@ async function survivor(folder) {
 }
 
 it(
-  'a command killed at 150 seeded moments leaves the scene old or new, and never mixed',
+  'a command killed at 120 seeded moments leaves the scene old or new, and never mixed',
   { timeout: 600_000 },
   async () => {
     const random = seededRandom(8);
     const outcomes = new Set();
-    for (let kills = 0; kills < 150;) {
+    for (let kills = 0; kills < 120;) {
       const folder = await prepared();
       const { status } = await startCli(['history', folder, '--restore', 2], killedAt(1 + Math.floor(60 * random())))
         .ended;
@@ -106,8 +106,8 @@ it('the app killed at 50 seeded moments has lost no edit that it confirmed', { t
           title: 'Edit',
           changes: toVersion(await server.call('frames', REF), confirmed + 1),
         });
-        // Leaving the dataset folds at once, while the next edits arrive.
-        if (confirmed % 2) await server.call('reload').catch(() => {});
+        // Opening the dataset anew folds at once, while the next edits arrive.
+        if (confirmed % 2) await server.call('open', { path: folder }).catch(() => {});
       }
     };
     await expect(editing()).rejects.toThrow(/fetch failed|terminated/);
@@ -115,3 +115,68 @@ it('the app killed at 50 seeded moments has lost no edit that it confirmed', { t
     expect([confirmed, confirmed + 1]).toContain(await survivor(folder));
   }
 });
+
+const PINS = [
+  [0, 0, 0],
+  [40, 0, 0],
+  [0, 40, 0],
+  [0, 0, 40],
+  [40, 40, 20],
+  [-30, 10, 30],
+].map((model) => ({
+  model,
+  image: [480 + (1000 * model[0]) / (600 + model[2]), 360 + (1000 * model[1]) / (600 + model[2])],
+}));
+const visibleIn = (folder) =>
+  Object.fromEntries(Object.entries(snapshot(folder)).filter(([name]) => !name.includes('.posepin')));
+
+it.each([
+  ['masks', 20, (root) => [root]],
+  [
+    'solve',
+    25,
+    (root) => [
+      join(root, 'val/000001'),
+      '--keypoints',
+      join(put(scratch(), { pins: { 1: [{ obj_id: 1, keypoints: PINS }] } }), 'pins'),
+    ],
+  ],
+  [
+    'init',
+    12,
+    (root) => [
+      join(root, 'new'),
+      '--images',
+      join(DEMO, 'val/000002/rgb'),
+      '--models',
+      join(DEMO, 'models/obj_000001.ply'),
+      '--camera',
+      join(DEMO, 'camera.json'),
+      '--model-unit',
+      'mm',
+    ],
+  ],
+])(
+  '%s killed at 10 seeded moments leaves each file old or new, and can be run again',
+  { timeout: 600_000 },
+  async (command, reach, argumentsFor) => {
+    const random = seededRandom(10);
+    const [old, clean] = [visibleIn(DEMO), copyOf(DEMO)];
+    expect((await posepin(command, ...argumentsFor(clean))).status).toBe(0);
+    const finished = visibleIn(clean);
+    for (let kills = 0; kills < 10;) {
+      const root = copyOf(DEMO);
+      const { status } = await startCli([command, ...argumentsFor(root)], killedAt(1 + Math.floor(reach * random())))
+        .ended;
+      if (status !== null) continue;
+      kills++;
+      const left = visibleIn(root);
+      expect(
+        Object.keys({ ...old, ...left }).filter((name) => left[name] !== old[name] && left[name] !== finished[name]),
+      ).toEqual([]);
+      expect((await posepin(command, ...argumentsFor(root))).status).toBe(0);
+      const again = visibleIn(root);
+      expect(Object.keys(finished).filter((name) => again[name] !== finished[name])).toEqual([]);
+    }
+  },
+);

@@ -39,6 +39,18 @@ describe('opening', () => {
     expect(snapshot(root)).toEqual(before);
   });
 
+  it('again finds new parts and photos, and leaves an unchanged scene as it is', async () => {
+    const root = tinyDataset();
+    const { dataset, scene } = await openScene(root);
+    const { revision } = scene;
+    put(root, { 'models/obj_000002.ply': cube });
+    await dataset.reload();
+    expect([dataset.part(2).objId, (await dataset.scene(scene.ref)).revision]).toEqual([2, revision]);
+    put(scene.folder, { 'rgb/000007.png': '' });
+    await dataset.reload();
+    expect(scene.imIds).toEqual([0, 1, 2, 7]);
+  });
+
   it('says so where there is no dataset', async () => {
     await expect(openDataset({ path: scratch() })).rejects.toThrow(/no BOP dataset/);
     await expect(openDataset({ path: join(scratch(), 'gone') })).rejects.toThrow(/gone: there is no such/);

@@ -209,6 +209,15 @@ describe('several writers', () => {
     expect(depthsOf(root)[0]).toEqual([1]);
   });
 
+  it('may all write to our folders in a scene that they share', async () => {
+    const { dataset, scene, edit } = await openScene(tinyDataset());
+    chmodSync(scene.folder, 0o775);
+    await edit(0, { labels: [labelAt(1)] });
+    await dataset.close();
+    for (const name of ['', 'journal', 'history'])
+      expect(statSync(join(scene.folder, '.posepin', name)).mode & 0o777).toBe(0o775);
+  });
+
   it('do not wait for a lock on another scene', async () => {
     const root = tinyDataset({}, { 'train/000002/scene_camera.json': { 0: { cam_K: K } } });
     const [one, other] = [await openScene(root), await openScene(join(root, 'train/000002'))];
