@@ -22,11 +22,16 @@ const MAX_SAMPLES = 16;
 /** Of the board's usual contrast: a weaker edge is hidden by something. */
 const MIN_CONTRAST = 0.4;
 
+/** The mean grey across an arm's inner and outer half. */
+const halves = [0, 1].map(() => new Float64Array(PROFILE_STEPS + 1));
+
 /** The centre of the steepest rise near the profile's middle, in steps from there: a mean shift on its slope. */
 function edgeIn(profile: Float64Array): { at: number; contrast: number } {
-  let [at, contrast] = [0, 0];
+  let at = 0;
+  let contrast = 0;
   for (let round = 0; round < 8; round++) {
-    let [sum, moment] = [0, 0];
+    let sum = 0;
+    let moment = 0;
     for (let i = 0; i < PROFILE_STEPS; i++) {
       const place = i + 0.5 - PROFILE_STEPS / 2;
       const closeness = Math.max(0, 1 - ((place - at) / (PROFILE_STEPS / 2)) ** 2);
@@ -34,7 +39,8 @@ function edgeIn(profile: Float64Array): { at: number; contrast: number } {
       sum += rise;
       moment += rise * place;
     }
-    [at, contrast] = [moment / sum, sum];
+    at = moment / sum;
+    contrast = sum;
   }
   return { at, contrast };
 }
@@ -66,7 +72,7 @@ function measureArm(image: GreyImage, board: Board, mapping: Mapping, [x, y]: Ve
   const lengthPx = pixelDistance(origin, pointAt(0.5));
   const start = clamp(1 / lengthPx, 0.05, 0.3);
   const samples = clamp(Math.round(lengthPx / 2), 2, MAX_SAMPLES) * 2;
-  const halves = [0, 1].map(() => new Float64Array(PROFILE_STEPS + 1));
+  for (const profile of halves) profile.fill(0);
   for (let sample = 0; sample < samples; sample++) {
     const [u, v] = pointAt(start + ((0.5 - start) * (sample + 0.5)) / samples);
     const profile = halves[sample < samples / 2 ? 0 : 1];

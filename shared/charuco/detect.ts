@@ -13,7 +13,7 @@ export interface Sighting {
   readonly board: Board;
   /** Inner corners: `model` in the board's frame. */
   readonly corners: readonly Pin[];
-  readonly markers: number;
+  readonly markers: readonly Marker[];
   /** The markers lie as on a board with columns and rows exchanged. */
   readonly exchanged?: boolean;
 }
@@ -22,12 +22,12 @@ export const MIN_CORNERS = 6;
 /** Markers are sought in a picture of about this width; corners are always measured at full size. */
 const SEARCH_SIDE = 1000;
 
-function cornersAmong(image: GreyImage, board: Board, markers: readonly Marker[]): Pin[] {
+/** An edge is measured best from the middle of its window, so this measures each corner again from where it was found. */
+export function sharpened(image: GreyImage, sighting: Sighting): Sighting {
+  const { board, markers, corners } = sighting;
   const mappingAt = localMappings(board, markers);
-  const rough = measureCorners(image, board, mappingAt, false);
-  // An edge is measured best from the middle of its window, so each corner is measured again from where it was found.
   const recentred = new Map<string, Mapping>();
-  for (const { model, image: pixel } of rough) {
+  for (const { model, image: pixel } of corners) {
     const corner: Vec2 = [Math.round(model[0] / board.squareMm), Math.round(model[1] / board.squareMm)];
     const mapping = mappingAt(corner)!;
     const [u, v] = mapping(...corner);
@@ -36,14 +36,18 @@ function cornersAmong(image: GreyImage, board: Board, markers: readonly Marker[]
       return [atU + pixel[0] - u, atV + pixel[1] - v];
     });
   }
-  return measureCorners(image, board, (corner) => recentred.get(corner.join()), false);
+  return { ...sighting, corners: measureCorners(image, board, (corner) => recentred.get(corner.join()), false) };
 }
 
 function sightingOf(image: GreyImage, given: Board, markers: readonly Marker[]): Sighting {
   const layouts = (board: Board) => (board.rows % 2 ? [board] : [board, { ...board, legacy: true }]);
   const best = (board: Board) =>
     layouts(board)
-      .map((layout) => ({ board: layout, corners: cornersAmong(image, layout, markers), markers: markers.length }))
+      .map((layout) => ({
+        board: layout,
+        corners: measureCorners(image, layout, localMappings(layout, markers), false),
+        markers,
+      }))
       .reduce((a, b) => (b.corners.length > a.corners.length ? b : a));
   const sighting = best(given);
   if (sighting.corners.length >= MIN_CORNERS) return sighting;
@@ -84,7 +88,7 @@ export function detectBoard(cv: OpenCv, image: GreyImage, board: Board, before?:
   const enough = Math.max(MIN_CORNERS, 0.6 * (board.columns - 1) * (board.rows - 1));
   const count = markerSquares(board).length;
   const markers = new Map<number, Marker>();
-  let sighting: Sighting = { board, corners: [], markers: 0 };
+  let sighting: Sighting = { board, corners: [], markers: [] };
   for (const search of searches) {
     for (const marker of findMarkers(cv, image, board.dictionary, search))
       if (marker.id < count) markers.set(marker.id, marker);
@@ -99,7 +103,7 @@ export function whyUnseen(board: Board, sightings: readonly Pick<Sighting, 'mark
   if (sightings.some(({ exchanged }) => exchanged)) {
     return `the board in the photos has ${board.rows}x${board.columns} squares, not ${board.columns}x${board.rows}`;
   }
-  return sightings.some(({ markers }) => markers > 3)
+  return sightings.some(({ markers }) => markers.length > 3)
     ? `markers were found, but they do not lie as on this board; count its squares, and measure a square and a marker`
     : `no markers of ${board.dictionary} were found; check the dictionary, and that the photos are sharp and not mirrored`;
 }

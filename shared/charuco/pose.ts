@@ -64,20 +64,16 @@ export function boardPose(
     }
   };
   settle(corners);
-  for (let pass = 0; pass < 2; pass++) {
-    const from = pose;
-    const place = (x: number, y: number) => [x * board.squareMm, y * board.squareMm, 0] as const;
-    const mapping = (x: number, y: number) => projectModel(camera, from, place(x, y));
-    const all = measureCorners(
-      image,
-      board,
-      (corner) => (transform(from, place(...corner))[2] > 0 ? mapping : undefined),
-      true,
-    );
-    // Under wrong intrinsics the predicted edges miss. The first corners then stay, and their error tells.
-    if (all.length < corners.length) break;
-    settle(all);
-  }
+  const place = (x: number, y: number) => [x * board.squareMm, y * board.squareMm, 0] as const;
+  const mapping = (x: number, y: number) => projectModel(camera, pose, place(x, y));
+  const all = measureCorners(
+    image,
+    board,
+    (corner) => (transform(pose, place(...corner))[2] > 0 ? mapping : undefined),
+    true,
+  );
+  // Under wrong intrinsics the predicted edges miss. The first corners then stay, and their error tells.
+  if (all.length >= corners.length) settle(all);
   if (!spanPlane(kept)) return undefined;
   const rmsPx = reprojectionError(camera, pose, kept);
   const rival = fit(camera, kept, flipped(pose, kept))?.pose;

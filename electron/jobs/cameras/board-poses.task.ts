@@ -4,7 +4,8 @@ import { detectBoard, type Sighting } from '#shared/charuco/detect';
 import { toGrey } from '#shared/charuco/grey';
 import { boardPose } from '#shared/charuco/pose';
 import { loadOpenCv } from '#shared/solve/opencv';
-import { readColourImage } from '../../images/read';
+import { toEightBit } from '../../images/raw';
+import { readRawImage } from '../../images/read';
 import { defineTask } from '../task';
 
 interface Run {
@@ -20,7 +21,7 @@ export default defineTask(
     const found = [];
     let sighting: Sighting | undefined;
     for (const { imId, photo, camera } of frames) {
-      const image = toGrey(await readColourImage(photo));
+      const image = toGrey(toEightBit(await readRawImage(photo)));
       sighting = detectBoard(cv, image, board, sighting);
       const { markers, exchanged } = sighting;
       const side = Math.max(image.width, image.height);

@@ -109,7 +109,15 @@ export default implement(camerasJob, async (input, context) => {
   const dataset = await context.open(input.scope);
   if (!input.charuco) needOneScene(dataset, input.colmap ? '--colmap' : '--poses');
   const placed: PlacedScene[] = [];
-  for (const ref of dataset.selected) placed.push(await place(input, dataset, await dataset.scene(ref), context));
+  for (const ref of dataset.selected) {
+    try {
+      placed.push(await place(input, dataset, await dataset.scene(ref), context));
+    } catch (error) {
+      if (dataset.selected.length === 1 || error instanceof UsageError || !(error instanceof InputError)) throw error;
+      context.note(error.message);
+    }
+  }
+  if (placed.length === 0 && dataset.selected.length > 0) throw new InputError('No scene shows the board.');
   const rigs = dataset.summary.scenes.filter(
     ({ scene, cams }) => cams.length > 1 && placed.some((done) => done.scene === scene),
   );

@@ -7,7 +7,7 @@ import { mapTasks } from '../pool';
 import boardPoses from './board-poses.task';
 import type { Subject } from './subject';
 
-const RUN_LENGTH = 8;
+const RUN_LENGTH = 16;
 /** Errors of the board's corners, in pixels for each 1,000 of the image's longer side, and at least as many pixels. */
 const DOUBTFUL_ERROR = 0.6;
 const WORST_ERROR = 2;
@@ -24,9 +24,15 @@ export async function placeByBoard(spec: string, { scene, frames, context }: Sub
     frames: photos.slice(run * RUN_LENGTH, (run + 1) * RUN_LENGTH),
   }));
   const progress = (count: number) =>
-    context.progress({ done: Math.min(count * RUN_LENGTH, photos.length), total: photos.length, text: `Finding the board in ${name}` });
+    context.progress({
+      done: Math.min(count * RUN_LENGTH, photos.length),
+      total: photos.length,
+      text: `Finding the board in ${name}`,
+    });
   const searched = (await mapTasks(boardPoses, runs, context, progress)).flat();
-  const found = searched.flatMap(({ imId, side, pose }) => (pose ? [{ imId, ...pose, error: pose.rmsPx / Math.max(1, side / 1000) }] : []));
+  const found = searched.flatMap(({ imId, side, pose }) =>
+    pose ? [{ imId, ...pose, error: pose.rmsPx / Math.max(1, side / 1000) }] : [],
+  );
   if (found.length === 0) throw new InputError(`${name}: no frame shows the board: ${whyUnseen(board, searched)}`);
 
   const boardPx = median(found.map(({ rmsPx }) => rmsPx));

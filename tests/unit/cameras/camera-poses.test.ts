@@ -180,6 +180,18 @@ describe('from a reconstruction', () => {
     expect(Math.abs((await place(scene, { colmap: text() })).scale.mmPerUnit / UNIT - 1)).toBeLessThan(0.004);
   });
 
+  test('photos are found by the names that they had before they entered the dataset', async () => {
+    const scene = unplacedScene([]);
+    const cameras = json(scene, 'scene_camera.json');
+    for (const [imId, entry] of Object.entries(cameras)) entry.original_name = `IMG_${imId}.JPG`;
+    writeFileSync(join(scene, 'scene_camera.json'), JSON.stringify(cameras));
+    await place(scene, {
+      colmap: fileWith('images.txt', readFileSync(text(), 'utf8').replaceAll(' 00000', ' IMG_')),
+      scale: UNIT,
+    });
+    expect(worstGap(scene)).toBeLessThan(1e-6);
+  });
+
   test('without labels, the scale must be given', async () => {
     const scene = unplacedScene([]);
     await expect(place(scene, { colmap: text() })).rejects.toThrow(/no scale of its own/);

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { pinhole, projectModel, withDistortion } from '#shared/camera/camera';
 import { parseBoard } from '#shared/charuco/board';
-import { detectBoard, whyUnseen } from '#shared/charuco/detect';
+import { detectBoard, sharpened, whyUnseen } from '#shared/charuco/detect';
 import { boardPose } from '#shared/charuco/pose';
 import { readCalibration } from '#shared/formats/calibration/read';
 import { gaussian, seededRandom } from '#shared/geometry/random';
@@ -28,7 +28,7 @@ const mean = (values) => values.reduce((sum, value) => sum + value) / values.len
 describe('finding the board', () => {
   test('corners lie on the truth, with no half-pixel shift', () => {
     const misses = photos.flatMap((photo, i) =>
-      detectBoard(cv, photo, board).corners.map(({ model, image }) =>
+      sharpened(photo, detectBoard(cv, photo, board)).corners.map(({ model, image }) =>
         projectModel(camera, poses[i], model).map((value, axis) => image[axis] - value),
       ),
     );
@@ -71,7 +71,10 @@ describe('calibrating', () => {
     const random = seededRandom(seed);
     const points = Array.from({ length: 24 }, (_, i) => [30 * (1 + (i % 6)), 30 * (1 + Math.floor(i / 6)), 0]);
     return views.map((pose) =>
-      points.map((model) => ({ model, image: projectModel(lens, pose, model).map((value) => value + noise * gaussian(random)) })),
+      points.map((model) => ({
+        model,
+        image: projectModel(lens, pose, model).map((value) => value + noise * gaussian(random)),
+      })),
     );
   };
 
@@ -85,8 +88,10 @@ describe('calibrating', () => {
   });
 
   test('the 95% bounds hold about that often', () => {
-    const held = Array.from({ length: 12 }, (_, seed) => calibrateCamera(cv, cornersUnder(camera, poses, seed), size, 'opencv')).flatMap(
-      (found) => ['fx', 'cx', 'cy'].map((name) => Math.abs(found.camera[name] - camera[name]) / found.uncertainty[name]),
+    const held = Array.from({ length: 12 }, (_, seed) =>
+      calibrateCamera(cv, cornersUnder(camera, poses, seed), size, 'opencv'),
+    ).flatMap((found) =>
+      ['fx', 'cx', 'cy'].map((name) => Math.abs(found.camera[name] - camera[name]) / found.uncertainty[name]),
     );
     expect(held.filter((ratio) => ratio > 1).length).toBeLessThanOrEqual(3);
     expect(mean(held)).toBeGreaterThan(0.15);
@@ -104,7 +109,9 @@ describe('calibrating', () => {
     ['a board that always faces the camera', boardPoses(board, camera, 12, 0)],
     ['a board far away', poses.map(({ R, t }) => ({ R, t: [t[0], t[1], 5 * t[2]] }))],
   ])('refuses %s', (_, views) => {
-    expect(() => calibrateCamera(cv, cornersUnder(camera, views, 1), size, 'opencv')).toThrow(/do not determine the camera/);
+    expect(() => calibrateCamera(cv, cornersUnder(camera, views, 1), size, 'opencv')).toThrow(
+      /do not determine the camera/,
+    );
   });
 
   test('writes nothing for photos of two sizes', async () => {
@@ -119,5 +126,7 @@ test('the board is printed at true scale', async () => {
   const [svg, pdf] = ['board.svg', 'board.pdf'].map((name) => join(scratch(), name));
   for (const out of [svg, pdf]) expect(await runJob(printBoardJob, { charuco: SPEC, out })).toEqual({ paper: 'A4' });
   expect(readFileSync(svg, 'utf8')).toMatch(/width="297mm" height="210mm" viewBox="0 0 297 210"[^]*M43.5 23H73.5V53/);
-  expect(readFileSync(pdf, 'utf8')).toMatch(/MediaBox \[0 0 841.8898 595.2756\][^]*2.8346\d+ 0 0 cm\n43.5 157 30 30 re/);
+  expect(readFileSync(pdf, 'utf8')).toMatch(
+    /MediaBox \[0 0 841.8898 595.2756\][^]*2.8346\d+ 0 0 cm\n43.5 157 30 30 re/,
+  );
 });
