@@ -2,10 +2,11 @@ import '@fontsource-variable/inter';
 import { mount } from 'svelte';
 import App from './App.svelte';
 import { install, type Feature } from './features/feature';
+import { offerToFeatures } from './shell/open-paths';
 import { startSession } from './state/session.svelte';
 import './ui/theme.css';
 import './ui/controls.css';
 
 install(Object.values(import.meta.glob<Feature>('./features/*/feature.ts', { eager: true, import: 'default' })));
-void startSession();
+void startSession(offerToFeatures);
 mount(App, { target: document.body });

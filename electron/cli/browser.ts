@@ -6,19 +6,27 @@ import type { WorkspaceOptions } from '../service/workspace';
 import { print } from './command';
 
 function openInBrowser(address: string): void {
-  const openers: Partial<Record<NodeJS.Platform, string[]>> = { darwin: ['open'], win32: ['rundll32', 'url.dll,FileProtocolHandler'] };
+  const openers: Partial<Record<NodeJS.Platform, string[]>> = {
+    darwin: ['open'],
+    win32: ['rundll32', 'url.dll,FileProtocolHandler'],
+  };
   const [program, ...args] = openers[process.platform] ?? ['xdg-open'];
   // Where there is no browser, the address is printed all the same.
-  spawn(program, [...args, address], { stdio: 'ignore', detached: true }).on('error', () => {}).unref();
+  spawn(program, [...args, address], { stdio: 'ignore', detached: true })
+    .on('error', () => {})
+    .unref();
 }
 
 /** Prints the address, and ends at Ctrl+C with every edit in its file. */
 export async function serveToBrowser(options: WorkspaceOptions & { port?: number; launch?: boolean }): Promise<void> {
-  const stopped = new Promise((stop) => ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.once(signal, stop)));
+  const stopped = new Promise((stop) =>
+    ['SIGINT', 'SIGTERM', 'SIGHUP'].forEach((signal) => process.once(signal, stop)),
+  );
   const service = createService(options);
   try {
     const { problem } = await service.workspace.session();
-    if (problem) throw new InputError(problem);
+    // Only someone at this machine's own browser is offered to make a dataset of the folder.
+    if (problem && !options.launch) throw new InputError(problem);
     const server = await listen(service, options.port ?? 0);
     console.error('Open this address in a browser. Ctrl+C stops PosePin.');
     print(server.address);

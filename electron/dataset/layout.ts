@@ -10,6 +10,10 @@ const MODELS = /^models(_.+)?$/;
 const PREFERRED_MODELS = ['models', 'models_cad', 'models_eval'];
 const PHOTOS = /^(?:rgb|gray)(?:_(.+))?$/;
 const CAMERAS = /^scene_camera(?:_(.+))?\.json$/;
+const BOP_FILE = /^((scene_.+|camera.*|models_info|test_targets.*)\.json|dataset_info\.md|(obj_)?[\d_]+\.\w+)$/;
+
+/** The path is something else than a BOP dataset, rather than a damaged one. */
+export class NoDatasetError extends InputError {}
 
 export interface Layout {
   readonly root: string;
@@ -69,6 +73,8 @@ async function modelsIn(folder: string): Promise<string | undefined> {
 /** `path` is a dataset, a split or a scene, or a file or image folder in one. */
 export async function findLayout(path: string): Promise<Layout> {
   const stats = await stat(path).catch((error) => Promise.reject(fileError(path, error)));
+  if (!stats.isDirectory() && !BOP_FILE.test(basename(path)))
+    throw new NoDatasetError(`${path}: this is no part of a BOP dataset`);
   let opened = stats.isDirectory() ? resolve(path) : dirname(resolve(path));
   const inner = /^(rgb|gray|depth|mask|models)(_.+)?$/.test(basename(opened));
   if (inner && (await readdir(opened)).some((name) => isBopModel(name) || /^[\d_]+\.\w+$/.test(name)))
@@ -88,7 +94,7 @@ export async function findLayout(path: string): Promise<Layout> {
   const root = candidates[split + 1];
   const scenes = await scenesBelow(root, root, 2, warnings);
   if (scenes.length === 0) {
-    throw new InputError(
+    throw new NoDatasetError(
       warnings[0] ??
         `${path}: this is no BOP dataset, split or scene: it has no models/ folder and no folder with rgb/ or scene_camera.json`,
     );

@@ -11,7 +11,7 @@ import type { Scope, StepRef } from '#shared/service/job';
 import { confine, isInside } from '../files/confine';
 import { explained } from '../files/errors';
 import { MEGABYTE, parseFile } from '../files/read';
-import { findLayout, type Layout } from './layout';
+import { findLayout, NoDatasetError, type Layout } from './layout';
 import { applyPartChanges } from './part-changes';
 import { loadParts, readMesh } from './parts';
 import { ScenePlace } from './place';
@@ -23,7 +23,7 @@ const KEPT_STORES = 16;
 /** A rig's cameras go to the same shard. */
 function select({ root, opened, scenes }: Layout, { path, cam, shard }: Scope): SceneRef[] {
   const below = scenes.filter(({ scene }) => isInside(opened, join(root, scene)));
-  if (below.length === 0 && opened !== root) throw new InputError(`${path}: there is no BOP scene in this folder`);
+  if (below.length === 0 && opened !== root) throw new NoDatasetError(`${path}: there is no BOP scene in this folder`);
   const cams = [...new Set(below.flatMap((entry) => entry.cams))];
   if (cam && !cams.includes(cam)) {
     const named = cams.filter(Boolean).join(', ');

@@ -9,7 +9,7 @@ export function isInside(folder: string, path: string): boolean {
 }
 
 /** With all links followed, as far as the path exists. */
-function realPath(path: string): string {
+export function realPath(path: string): string {
   try {
     return realpathSync.native(path);
   } catch (error) {

@@ -1,5 +1,7 @@
 import { Hono } from 'hono';
 import { InputError, messageOf } from '#shared/errors';
+import { NO_DATASET } from '#shared/service/api';
+import { NoDatasetError } from '../dataset/layout';
 import { ConflictError } from '../dataset/store';
 import { explained } from '../files/errors';
 import { calls } from './calls';
@@ -18,8 +20,14 @@ const SAFE_HEADERS = {
   'referrer-policy': 'same-origin',
 };
 
-const statusOf = (error: unknown) =>
-  error instanceof ConflictError ? 409 : error instanceof ForbiddenError ? 403 : error instanceof InputError ? 400 : 500;
+const STATUSES = [
+  [ConflictError, 409],
+  [ForbiddenError, 403],
+  [NoDatasetError, NO_DATASET],
+  [InputError, 400],
+] as const;
+
+const statusOf = (error: unknown) => STATUSES.find(([kind]) => error instanceof kind)?.[1] ?? 500;
 
 export interface Service {
   readonly workspace: Workspace;
@@ -42,7 +50,11 @@ export function createService(options: WorkspaceOptions): Service {
   });
   app.route('/', pages).route('/api', calls(workspace)).route('/api', pictures.app);
   app.post('/api/jobs/:name', async ({ req }) => {
-    const request = { name: req.param('name'), body: new Uint8Array(await req.arrayBuffer()), grants: workspace.grants };
+    const request = {
+      name: req.param('name'),
+      body: new Uint8Array(await req.arrayBuffer()),
+      grants: workspace.grants,
+    };
     const events = jobs.start(req.query('run') ?? crypto.randomUUID(), request);
     return new Response(events, { headers: { 'content-type': 'application/x-ndjson' } });
   });

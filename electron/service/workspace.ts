@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { InputError, messageOf } from '#shared/errors';
 import type { DatasetSummary, Session } from '#shared/service/api';
-import { openDataset, type OpenDataset } from '../dataset/open';
+import { NoDatasetError } from '../dataset/layout';
+import type { OpenDataset } from '../dataset/open';
 import { assertGranted, type Access, type Grant } from './grants';
 import { addRecent, demoFolder, KEPT_RECENT, readRecent } from './home';
+import { openForLabelling } from './labelling';
 import { Uploads } from './uploads';
 
 export interface WorkspaceOptions {
@@ -23,18 +25,20 @@ export class Workspace {
   private readonly closing = new Set<Promise<void>>();
   private current?: OpenDataset;
   private recent: readonly string[] = [];
-  private problem?: string;
+  private problem?: unknown;
   private announcements: string[] = [];
 
   constructor(private readonly options: WorkspaceOptions) {
-    this.started = this.start().catch((error) => (this.problem = messageOf(error)));
+    this.started = this.start().catch((error) => (this.problem = error));
   }
 
   private async start(): Promise<void> {
     const { path, demo, cam, remembers } = this.options;
     if (remembers) this.recent = await readRecent();
-    if (path) await this.show(resolve(path), cam);
-    else if (demo) await this.openDemo();
+    if (path) {
+      this.grant(resolve(path), 'source');
+      await this.show(resolve(path), cam);
+    } else if (demo) await this.openDemo();
   }
 
   get grants(): Grant[] {
@@ -54,7 +58,9 @@ export class Workspace {
     await this.started;
     const summary = this.current?.summary;
     const dataset = summary && { ...summary, warnings: [...summary.warnings, ...this.announcements.splice(0)] };
-    return { dataset, problem: this.problem, recent: this.recent };
+    const { path } = this.options;
+    const problemPath = this.problem instanceof NoDatasetError && path ? resolve(path) : undefined;
+    return { dataset, problem: this.problem ? messageOf(this.problem) : undefined, problemPath, recent: this.recent };
   }
 
   async dataset(): Promise<OpenDataset> {
@@ -67,7 +73,7 @@ export class Workspace {
     await this.started;
     if (!this.recent.includes(path)) assertGranted(this.grants, path, 'source');
     if (!this.uploads.holds(path)) return this.show(path);
-    await openDataset({ path });
+    await openForLabelling(path);
     throw new InputError(
       'A browser can only hand over a copy of a folder, and labels made there would be lost. Start PosePin on the dataset itself: posepin serve PATH',
     );
@@ -84,7 +90,7 @@ export class Workspace {
   }
 
   private async show(path: string, cam?: string): Promise<DatasetSummary> {
-    const dataset = await openDataset({ path, cam });
+    const dataset = await openForLabelling(path, cam);
     this.leave();
     this.current = dataset;
     this.grant(dataset.summary.root, 'target');

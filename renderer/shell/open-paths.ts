@@ -1,6 +1,16 @@
+import { NO_DATASET } from '#shared/service/api';
 import { features } from '../features/feature';
+import { ServiceError } from '../service/client';
 import { openDataset } from '../state/session.svelte';
 import { saves } from '../state/saves.svelte';
+
+/** True if one of them takes the paths up, as to import them or make a new dataset. */
+export async function offerToFeatures(paths: readonly string[]): Promise<boolean> {
+  for (const { open } of features.toSorted((a, b) => (a.openRank ?? 0) - (b.openRank ?? 0))) {
+    if (await open?.(paths)) return true;
+  }
+  return false;
+}
 
 /** Opens what the user picked or dropped: a BOP dataset, or else whatever a feature can make one of. */
 export async function openPaths(paths: readonly string[]): Promise<void> {
@@ -11,11 +21,9 @@ export async function openPaths(paths: readonly string[]): Promise<void> {
     try {
       return await openDataset(paths[0]);
     } catch (error) {
+      if (!(error instanceof ServiceError && error.status === NO_DATASET)) throw error;
       failure = error;
     }
   }
-  for (const { open } of features.toSorted((a, b) => (a.openRank ?? 0) - (b.openRank ?? 0))) {
-    if (await open?.(paths)) return;
-  }
-  throw failure;
+  if (!(await offerToFeatures(paths))) throw failure;
 }

@@ -86,12 +86,14 @@ async function watch(): Promise<void> {
   setTimeout(watch, WATCH_MS);
 }
 
-export async function startSession(): Promise<void> {
+/** `offer` is given the path that the app was started with, if that is no dataset. */
+export async function startSession(offer: (paths: readonly string[]) => Promise<boolean>): Promise<void> {
   try {
-    const { dataset, problem, recent } = await call('session', {});
+    const { dataset, problem, problemPath, recent } = await call('session', {});
     const shown = show(dataset);
     Object.assign(session, { started: true, problem, recent });
     await shown;
+    if (problemPath) await offer([problemPath]);
   } catch (error) {
     session.started = true;
     report(error);

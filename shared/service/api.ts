@@ -46,6 +46,8 @@ export interface Session {
   readonly dataset?: DatasetSummary;
   /** Why the path that the app was started with did not open. */
   readonly problem?: string;
+  /** That path, if it is no dataset at all. A job may read it, to make one of it. */
+  readonly problemPath?: string;
   readonly recent: readonly string[];
 }
 
@@ -60,6 +62,9 @@ export interface HistoryEntry extends StepRef {
 
 export const framesChangedBy = ({ frames, imId }: HistoryEntry): string =>
   imId === undefined ? counted(frames, 'frame') : `frame ${imId}`;
+
+/** The status with which `open` refuses what is no dataset. A damaged dataset gets another. */
+export const NO_DATASET = 422;
 
 /** Each is `POST api/<name>` with JSON both ways. A failure has a 4xx or 5xx status and `{ message }`; a conflict is 409. */
 export interface Api {

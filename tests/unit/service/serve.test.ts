@@ -27,13 +27,18 @@ afterAll(() => server.stop());
 /** `fetch` would not let these headers be set. */
 const statusWith = (headers, path = '/api/session') =>
   new Promise((resolve, reject) => {
-    request(server.origin, { path, method: path === '/api/session' ? 'POST' : 'GET', headers }, (response) => resolve(response.resume().statusCode))
+    request(server.origin, { path, method: path === '/api/session' ? 'POST' : 'GET', headers }, (response) =>
+      resolve(response.resume().statusCode),
+    )
       .on('error', reject)
       .end(path === '/api/session' ? '{}' : undefined);
   });
 
 const jobEvents = async (name, input, run = crypto.randomUUID()) =>
-  (await (await server.post(urls.job(name, run), input)).text()).trim().split('\n').map((line) => JSON.parse(line));
+  (await (await server.post(urls.job(name, run), input)).text())
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
 
 describe('the door', () => {
   it('turns the token into a strict cookie', async () => {
@@ -51,8 +56,10 @@ describe('the door', () => {
 
   it('refuses a foreign Host or Origin, and a page on another port, even with the token', async () => {
     const { cookie } = server;
-    for (const host of ['example.invalid', 'localhost.example.invalid']) expect(await statusWith({ cookie, host })).toBe(403);
-    for (const origin of ['http://example.invalid', 'http://127.0.0.1:1', 'null']) expect(await statusWith({ cookie, origin })).toBe(403);
+    for (const host of ['example.invalid', 'localhost.example.invalid'])
+      expect(await statusWith({ cookie, host })).toBe(403);
+    for (const origin of ['http://example.invalid', 'http://127.0.0.1:1', 'null'])
+      expect(await statusWith({ cookie, origin })).toBe(403);
     expect(await statusWith({ cookie, 'sec-fetch-site': 'same-site' })).toBe(401);
   });
 
@@ -70,14 +77,18 @@ describe('nothing outside the dataset', () => {
     expect((await server.get(urls.photo({ scene: '../..', cam: '' }, 0))).status).toBe(400);
     expect((await server.get(urls.photo({ ...REF, cam: '/../rgb' }, 0))).status).toBe(400);
     expect((await server.get(urls.texture(20))).status).toBe(200);
-    expect(await (await server.get(urls.texture(21))).json()).toEqual({ message: expect.stringMatching(/lies outside/) });
+    expect(await (await server.get(urls.texture(21))).json()).toEqual({
+      message: expect.stringMatching(/lies outside/),
+    });
   });
 
   it('is opened, or given to a job', async () => {
     const other = tinyDataset();
     for (const path of [other, `${root}/../..${other}`]) {
       await expect(server.call('open', { path })).rejects.toMatchObject({ status: 403 });
-      expect(await jobEvents('masks', { scope: { path } })).toMatchObject([{ event: 'failed', message: expect.stringMatching(/only what you have chosen/) }]);
+      expect(await jobEvents('masks', { scope: { path } })).toMatchObject([
+        { event: 'failed', message: expect.stringMatching(/only what you have chosen/) },
+      ]);
     }
   });
 
@@ -109,9 +120,20 @@ it('takes an upload for a job, but not as a dataset whose labels would be lost',
   await expect(server.call('open', { path })).rejects.toThrow(/posepin serve PATH/);
 });
 
+it.each([
+  ['loose photos and a mesh', { 'rgb/0.png': '', 'part.stl': '' }, 422],
+  ['NDDS with models', { 'models/models_info.json': {}, 'capture/_object_settings.json': {} }, 422],
+  ['a damaged dataset', { 'models/models_info.json': '{' }, 400],
+])('tells %s by its status, and keeps the open dataset', async (_, files, status) => {
+  const path = put(await server.call('outputPath', { name: 'folder' }), files);
+  await expect(server.call('open', { path })).rejects.toMatchObject({ status });
+  expect((await server.call('session')).dataset.root).toBe(root);
+});
+
 it('commits, answers a conflict with 409, and undoes', async () => {
   const [before] = await server.call('frames', { ...REF, imIds: [3] });
-  const commit = (z) => server.call('commit', { ...REF, title: 'Add', changes: [{ before, after: { ...before, labels: [labelAt(z)] } }] });
+  const commit = (z) =>
+    server.call('commit', { ...REF, title: 'Add', changes: [{ before, after: { ...before, labels: [labelAt(z)] } }] });
   const { revision } = await server.call('scene', REF);
   const answer = await commit(500);
   expect(answer.previous).toBe(revision);
