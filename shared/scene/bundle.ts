@@ -1,4 +1,4 @@
-import { invertSymmetric, solveSymmetric } from '../geometry/linear';
+import { eigenSymmetric, invertSymmetric, solveSymmetric } from '../geometry/linear';
 import { compose, fromTwist, invert, toTwist, type Pose } from '../geometry/pose';
 import { NormalEquations } from '../solve/equations';
 import type { Cue } from '../solve/optimise';
@@ -25,6 +25,10 @@ export interface Layout {
 
 export interface Bundle extends Layout {
   readonly cost: number;
+  /** What the cameras' freedom costs in a comparison of spreads: the log of how much the sightings narrow it. */
+  readonly freedomCost: number;
+  /** The inverse covariance of an instance's pose: in the world, or in one view's camera. */
+  information(instance: number, view?: number): Float64Array;
 }
 
 type Mat6 = Float64Array;
@@ -113,7 +117,27 @@ function linearise(views: readonly BundleView[], { modelToWorld, worldToCamera }
   return { hessian, gradient, cameras, cost };
 }
 
-function stepped(layout: Layout, system: ReturnType<typeof linearise>, damping: number): Layout | undefined {
+type System = ReturnType<typeof linearise>;
+
+function narrowing({ covariance }: Eliminated, { radians, mm }: PoseSpread): number {
+  const scaled = covariance.map((value, i) => value / (i < 18 ? radians : mm) / (i % 6 < 3 ? radians : mm));
+  return eigenSymmetric(scaled).reduce((sum, { value }) => sum - Math.log(value) / 2, 0);
+}
+
+const transposed = (matrix: Mat6): Mat6 => matrix.map((_, i) => matrix[6 * (i % 6) + ((i / 6) | 0)]);
+
+function informationOf({ hessian, gradient, cameras }: System, layout: Layout, instance: number, view?: number): Mat6 {
+  const first = 6 * instance * (gradient.length + 1);
+  const own = Float64Array.from({ length: 36 }, (_, i) => hessian[first + ((i / 6) | 0) * gradient.length + (i % 6)]);
+  const camera = view === undefined ? undefined : cameras[view];
+  const covariance = camera && invertSymmetric(own);
+  if (!covariance) return own;
+  const carry = adjoint(invert(compose(layout.worldToCamera[view!], layout.modelToWorld[instance])));
+  addTo(covariance, product(product(carry, camera.covariance), transposed(carry)));
+  return invertSymmetric(covariance) ?? own;
+}
+
+function stepped(layout: Layout, system: System, damping: number): Layout | undefined {
   const size = system.gradient.length;
   const damped = system.hessian.map((value, i) => (i % (size + 1) ? value : value + damping * (value + 1e-3)));
   const step = solveSymmetric(damped, system.gradient)?.map((value) => -value);
@@ -144,5 +168,15 @@ export function adjustBundle(views: readonly BundleView[], start: Layout, iterat
       if (settled) break;
     } else damping = Math.max(100 * damping, 1e-3);
   }
-  return { ...layout, cost: system.cost };
+  return {
+    ...layout,
+    cost: system.cost,
+    get freedomCost() {
+      return system.cameras.reduce(
+        (sum, camera, view) => sum + (camera ? narrowing(camera, views[view].spread!) : 0),
+        0,
+      );
+    },
+    information: (instance, view) => informationOf(system, layout, instance, view),
+  };
 }

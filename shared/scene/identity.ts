@@ -1,6 +1,7 @@
 import { centreOf } from '../geometry/bounds';
-import { compose, IDENTITY_POSE, invert, transform, type Pose } from '../geometry/pose';
+import { compose, IDENTITY_POSE, invert, samePose, transform, type Pose } from '../geometry/pose';
 import { angleBetween } from '../geometry/rotation';
+import { minBy } from '../geometry/scalar';
 import { nearestEquivalent } from '../geometry/symmetry';
 import { dot, norm, normalise, subtract, type Vec3 } from '../geometry/vector';
 import type { Frame } from '../labels/frame';
@@ -76,60 +77,114 @@ export function freeInstance(frames: Iterable<Frame>): number {
 interface Known {
   readonly instance: number;
   readonly objId: number;
-  /** In the world, or in the camera of this run. */
-  readonly run: number | 'world';
+  readonly moving?: boolean;
   readonly place: Place;
-  /** Seen in the run's previous labelled frame, so that it may have moved on a little. */
-  readonly at: number;
+}
+
+interface Open {
+  readonly label: Label;
+  readonly place: Place;
+}
+
+/** So many pairings of one part with another are tried as the camera's motion. */
+const MOST_MOTIONS = 40;
+
+const movedBy = (motion: Pose, known: Known): Known => ({
+  ...known,
+  place: { ...known.place, pose: compose(motion, known.place.pose) },
+});
+
+const costBy =
+  (partOf: PartOf) =>
+  ({ label, place }: Open, other: Known) =>
+    label.objId === other.objId ? separation(place, other.place, partOf(label.objId)) : Infinity;
+
+/** The camera's motion since the known places, as the layout of the parts shows it: the one that pairs the most. */
+function motionBetween(known: readonly Known[], seen: readonly Open[], partOf: PartOf): Pose {
+  const paired = (motion: Pose) =>
+    pairUp(
+      seen,
+      known.map((one) => movedBy(motion, one)),
+      costBy(partOf),
+    ).size;
+  const still = paired(IDENTITY_POSE);
+  if (still >= Math.min(seen.length, known.length)) return IDENTITY_POSE;
+  const twins = ({ label }: Open) => known.filter(({ objId }) => objId === label.objId);
+  const motions = seen
+    .toSorted((a, b) => twins(a).length - twins(b).length)
+    .flatMap((one) => twins(one).map((twin) => compose(one.place.pose, invert(twin.place.pose))))
+    .slice(0, MOST_MOTIONS);
+  const best = minBy(motions, (motion) => -paired(motion));
+  // Any motion pairs the one part that it was made from.
+  return best && paired(best) > Math.max(still, 1) ? best : IDENTITY_POSE;
 }
 
 /**
  * Gives every label an instance number, keeping those that are there. `runs` are a scene's cameras, each with its
- * frames in order. With camera poses, labels at one place in the world are one instance; without them, and for
- * moving parts, a label continues the closest one of the frame before.
+ * frames in order. With camera poses, labels at one place in the world are one instance. Without them, the layout of
+ * the parts pairs a frame's labels with earlier ones, and any that are left continue the closest of their kind.
  */
 export function withInstances(runs: readonly (readonly Frame[])[], partOf: PartOf): Frame[][] {
+  const result = runs.map((frames) => [...frames]);
+  const counts = (label: Label) => label.standing !== 'proposal';
+  const isOpen = (label: Label) => counts(label) && label.instance === undefined;
+  if (!runs.some((frames) => frames.some(({ labels }) => labels.some(isOpen)))) return result;
+
   let free = freeInstance(runs.flat());
-  const known = new Map<string, Known>();
-  const spaceOf = (frame: Frame, run: number) => (frame.worldToCamera ? 'world' : run);
-  const remember = (frame: Frame, run: number, at: number, { instance, objId, ...label }: Label) => {
-    if (instance === undefined) return;
-    const space = spaceOf(frame, run);
-    known.set(`${instance} ${space}`, { instance, objId, run: space, at, place: placeOf(label, frame.worldToCamera) });
+  const world = new Map<number, Known>();
+  const inCameras = runs.map(() => new Map<number, Known>());
+  const remember = ({ labels, worldToCamera }: Frame, run: number) => {
+    for (const label of labels) {
+      const { instance, objId, moving } = label;
+      if (instance !== undefined)
+        (worldToCamera ? world : inCameras[run]).set(instance, {
+          instance,
+          objId,
+          moving,
+          place: placeOf(label, worldToCamera),
+        });
+    }
   };
-  // Last frame first, so that each numbered instance is known by its first place before the walk reaches it.
   const walk = runs
     .flatMap((frames, run) => frames.map((frame, index) => ({ frame, run, index })))
     .sort((a, b) => a.frame.imId - b.frame.imId);
-  for (const { frame, run } of walk.toReversed()) for (const label of frame.labels) remember(frame, run, NaN, label);
+  // Last frame first, so that each numbered instance is known by its first place before the walk reaches it.
+  for (const { frame, run } of walk.toReversed()) remember(frame, run);
 
-  const result = runs.map((frames) => [...frames]);
-  const previous = runs.map(() => -Infinity);
   for (const { frame, run, index } of walk) {
-    const open = frame.labels.filter(({ instance, standing }) => instance === undefined && standing !== 'proposal');
-    const present = new Set(frame.labels.map(({ instance }) => instance));
-    const absent = [...known.values()].filter(
-      (other) => other.run === spaceOf(frame, run) && !present.has(other.instance),
-    );
-    const places = new Map(open.map((label) => [label, placeOf(label, frame.worldToCamera)]));
-    const cost = (label: Label, other: Known) =>
-      label.objId === other.objId ? separation(places.get(label)!, other.place, partOf(label.objId)) : Infinity;
-    const resting = frame.worldToCamera ? pairUp(open, absent, cost) : new Map<Label, Known>();
-    const matched = new Set(resting.values());
-    const mayHaveMoved = (label: Label, other: Known) =>
-      !frame.worldToCamera || (label.moving && other.at === previous[run]);
-    const moved = pairUp(
-      open.filter((label) => !resting.has(label)),
-      absent.filter((other) => !matched.has(other)),
-      (label, other) => (mayHaveMoved(label, other) ? cost(label, other) : Infinity),
-      Infinity,
-    );
-    const labels = frame.labels.map((label) =>
-      places.has(label) ? { ...label, instance: (resting.get(label) ?? moved.get(label))?.instance ?? free++ } : label,
-    );
-    for (const label of labels) remember(frame, run, frame.imId, label);
-    if (labels.length > 0) previous[run] = frame.imId;
-    if (open.length > 0) result[run][index] = { ...frame, labels };
+    const { worldToCamera } = frame;
+    const seen = frame.labels.filter(counts).map((label) => ({ label, place: placeOf(label, worldToCamera) }));
+    const open = seen.filter(({ label }) => isOpen(label));
+    if (open.length > 0) {
+      const known = worldToCamera ? world : inCameras[run];
+      const motion = worldToCamera ? IDENTITY_POSE : motionBetween([...known.values()], seen, partOf);
+      if (motion !== IDENTITY_POSE) for (const [instance, one] of known) known.set(instance, movedBy(motion, one));
+      const absent = [...known.values()].filter(
+        ({ instance }) => !seen.some(({ label }) => label.instance === instance),
+      );
+      const cost = costBy(partOf);
+      const stayed = pairUp(open, absent, cost);
+      const taken = new Set(stayed.values());
+      // Under a fixed camera or rig, a part that shows elsewhere has been moved.
+      const fixed = !worldToCamera || !cameraMoves(runs[run], frame);
+      const moved = pairUp(
+        open.filter((one) => !stayed.has(one)),
+        absent.filter((other) => !taken.has(other)),
+        (one, other) =>
+          (fixed && runs[run].length > 1) || one.label.moving || other.moving ? cost(one, other) : Infinity,
+        Infinity,
+      );
+      const numbers = new Map(open.map((one) => [one.label, (stayed.get(one) ?? moved.get(one))?.instance ?? free++]));
+      result[run][index] = {
+        ...frame,
+        labels: frame.labels.map((label) => (numbers.has(label) ? { ...label, instance: numbers.get(label) } : label)),
+      };
+    }
+    remember(result[run][index], run);
   }
   return result;
 }
+
+/** Camera poses that never change belong to a fixed camera or rig, and say nothing of how the parts move. */
+export const cameraMoves = (run: readonly Frame[], { worldToCamera }: Frame): boolean =>
+  !!worldToCamera && run.some((frame) => frame.worldToCamera && !samePose(frame.worldToCamera, worldToCamera));

@@ -11,6 +11,20 @@ export const seenFrom =
   (modelToWorld, equations, extras) =>
     cue(compose(worldToCamera, modelToWorld), equations, extras);
 
+export const together =
+  (cues: readonly Cue[]): Cue =>
+  (pose, equations, extras) => {
+    for (const cue of cues) cue(pose, equations, extras);
+  };
+
+/** What cues without extra unknowns say at one pose. */
+export function equationsAt(cues: readonly Cue[], pose: Pose): NormalEquations {
+  const equations = new NormalEquations(6);
+  together(cues)(pose, equations, new Float64Array());
+  equations.mirror();
+  return equations;
+}
+
 export interface Optimum {
   readonly pose: Pose;
   readonly extras: Float64Array;

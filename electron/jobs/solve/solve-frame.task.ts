@@ -31,8 +31,11 @@ async function solveFrame({ frame: before, entries, parts }: FrameToSolve): Prom
   for (const [index, entry] of entries.entries()) {
     const { pins, objId } = entry;
     const { part, meshPath } = parts.get(objId)!;
-    const surface = pins.some(({ track }) => track?.kind === 'outline') ? await snapModelAt(meshPath) : undefined;
-    const solution = solvePins(cv, { camera: before.camera, pins, bounds: part.bounds, surface });
+    const problem = { camera: before.camera, pins, bounds: part.bounds };
+    const first = solvePins(cv, problem);
+    const needsMesh =
+      pins.some(({ track }) => track?.kind === 'outline') || (first.ok && first.alternatives.length > 0);
+    const solution = needsMesh ? solvePins(cv, { ...problem, surface: await snapModelAt(meshPath) }) : first;
     const name = `Image ${before.imId}, entry ${index + 1} (object ${objId})`;
     if (!solution.ok) {
       failures.push(`${name}: ${solution.reason}`);

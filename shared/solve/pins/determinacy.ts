@@ -4,8 +4,7 @@ import { median } from '../../geometry/scalar';
 import { centroid, distance, norm, pixelDistance, subtract, type Vec3 } from '../../geometry/vector';
 import type { Pin } from '../../labels/label';
 import { counted } from '../../text';
-import { NormalEquations } from '../equations';
-import type { Cue } from '../optimise';
+import { equationsAt, type Cue } from '../optimise';
 import type { PinProblem } from './problem';
 
 /** The directions in which points spread, narrowest first, each with its variance. */
@@ -22,10 +21,7 @@ export function principalAxes(points: readonly Vec3[]): Eigenpair[] {
 /** How many of the pose's six freedoms these cues hold. */
 function freedomsHeld(cues: readonly Cue[], pose: Pose): number {
   if (cues.length === 0) return 0;
-  const equations = new NormalEquations(6);
-  for (const cue of cues) cue(pose, equations, new Float64Array());
-  equations.mirror();
-  const { hessian } = equations;
+  const { hessian } = equationsAt(cues, pose);
   // Turns and shifts each get one unit, so that a freedom that nothing holds is not scaled up from rounding errors.
   const units = [0, 3].map(
     (first) => Math.sqrt(hessian[7 * first] + hessian[7 * first + 7] + hessian[7 * first + 14]) || 1,

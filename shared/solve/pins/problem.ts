@@ -21,7 +21,7 @@ export interface PinProblem {
   readonly outlier?: number;
   /** Further evidence on the model-to-camera pose, such as a table's plane or pins in other views. */
   readonly cues?: readonly Cue[];
-  /** Lets pins on the outline find their point of the contour again. */
+  /** Lets pins on the outline find their point of the contour again, and tells poses apart by the pins that they would hide. */
   readonly surface?: Surface;
 }
 

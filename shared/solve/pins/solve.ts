@@ -3,10 +3,12 @@ import type { Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
 import { minBy, toDegrees, toRadians } from '../../geometry/scalar';
 import { poseDistance } from '../../geometry/symmetry';
+import { norm } from '../../geometry/vector';
 import type { Uncertainty } from '../../labels/label';
 import type { OpenCv } from '../opencv';
 import type { Optimum } from '../optimise';
 import { isLoose, pinFault, shortfall, spareMeasurements } from './determinacy';
+import { avertedCost } from './facing';
 import { evidenceOf, fitPins, NO_POSE, noiseVariance, solutionOf } from './fit';
 import { followPins, LOOSE } from './follow';
 import { contradictedPin } from './outlier';
@@ -20,7 +22,7 @@ const OFFERED = 6;
 const LIKELY = 3;
 
 /** The distinct local minima below these starts and below their mirror images, the best first. */
-function minimaFrom(problem: PinProblem, starts: readonly Pose[]): Optimum[] {
+export function minimaFrom(problem: PinProblem, starts: readonly Pose[]): Optimum[] {
   const found: Optimum[] = [];
   const descend = (start: Pose) => {
     const fit = fitPins(problem, start);
@@ -32,6 +34,20 @@ function minimaFrom(problem: PinProblem, starts: readonly Pose[]): Optimum[] {
   starts.forEach(descend);
   found.map(({ pose }) => flipped(pose, problem.pins)).forEach(descend);
   return found.sort((a, b) => a.cost - b.cost);
+}
+
+/** How much worse than the best each fit is, in noise variances, the best first. A mesh helps to settle a close call. */
+function gapsOf(
+  { surface, pins, bounds }: PinProblem,
+  fits: readonly Optimum[],
+  variance: number,
+): Map<Optimum, number> {
+  const close = fits.length > 1 && fits[1].cost - fits[0].cost < OFFERED * variance;
+  const averted = close && surface ? avertedCost(surface, pins, norm(bounds.size)) : () => 0;
+  const costs = fits
+    .map((fit) => ({ fit, cost: fit.cost / variance + averted(fit.pose) }))
+    .sort((a, b) => a.cost - b.cost);
+  return new Map(costs.map(({ fit, cost }) => [fit, cost - costs[0].cost]));
 }
 
 function covering(own: Uncertainty, pose: Pose, rivals: readonly Optimum[], { bounds }: PinProblem): Uncertainty {
@@ -55,11 +71,13 @@ export function solvePins(cv: OpenCv, given: PinProblem): PinSolution {
     plain.map(({ pose }) => pose),
   );
   const problem = { ...all, outlier };
-  const minima = outlier === undefined ? plain : minimaFrom(problem, [...plain.map(({ pose }) => pose), ...starts]);
+  const fits = outlier === undefined ? plain : minimaFrom(problem, [...plain.map(({ pose }) => pose), ...starts]);
 
+  const variance = Math.max(1, noiseVariance(fits[0].cost, spareMeasurements(problem, fits[0].pose)));
+  const gaps = gapsOf(problem, fits, variance);
+  const minima = [...gaps.keys()];
   const [best] = minima;
-  const variance = Math.max(1, noiseVariance(best.cost, spareMeasurements(problem, best.pose)));
-  const within = (gap: number) => minima.filter(({ cost }) => cost - best.cost < gap * variance);
+  const within = (gap: number) => minima.filter((fit) => gaps.get(fit)! < gap);
   const chosen = (prior && minBy(within(OFFERED), ({ pose }) => angleBetween(pose.R, prior.R))) ?? best;
   if (isLoose(evidenceOf(problem, chosen.pose), chosen.pose))
     return prior ? followPins(all) : { ok: false, reason: LOOSE };

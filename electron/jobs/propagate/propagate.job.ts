@@ -1,0 +1,146 @@
+import { InputError, UsageError } from '#shared/errors';
+import { transform } from '#shared/geometry/pose';
+import { finalLabels, sceneName, type Frame } from '#shared/labels/frame';
+import { isPersons } from '#shared/labels/label';
+import { partName } from '#shared/mesh/mesh';
+import { labelOfInstance, withEstimate, withoutDerived } from '#shared/scene/estimate';
+import { cameraMoves, withInstances } from '#shared/scene/identity';
+import { unseenAmong } from '#shared/scene/unseen';
+import { propagateJob, type PropagateResult } from '#shared/service/jobs/propagate';
+import type { Scope } from '#shared/service/job';
+import type { Dataset } from '../../dataset/types';
+import { implement, type JobContext } from '../job';
+import { snapModelAt } from '../refine/evidence';
+import { carryAcrossRig, carryAtRest } from './at-rest';
+import { track } from './track';
+import { Shot, type Seed } from './workspace';
+
+/** Every camera of the scope's scene, each with its frames as they are stored. */
+async function openRig(dataset: Dataset, { path }: Scope) {
+  const names = [...new Set(dataset.selected.map(({ scene }) => scene))];
+  if (names.length !== 1) throw new UsageError(`${path}: it holds ${names.length} scenes; name one scene's folder`);
+  const { scene, cams } = dataset.summary.scenes.find((entry) => entry.scene === names[0])!;
+  const stores = await Promise.all(cams.map((cam) => dataset.scene({ scene, cam })));
+  return stores.map((store) => ({ store, stored: store.imIds.map((imId) => store.frame(imId)) }));
+}
+
+function sourceIn(runs: readonly Shot[][], { path, cam }: Scope, from: number): Shot {
+  const shots = runs
+    .flat()
+    .filter(({ frame, scene }) => frame.imId === from && (cam === undefined || scene.ref.cam === cam));
+  if (shots.length === 0) throw new InputError(`${path}: there is no frame ${from}`);
+  const source = shots.reduce((best, shot) =>
+    finalLabels(shot.frame).length > finalLabels(best.frame).length ? shot : best,
+  );
+  if (finalLabels(source.frame).length === 0)
+    throw new InputError(`${sceneName(source.scene.ref)}: frame ${from} has no labels to propagate`);
+  return source;
+}
+
+async function seedsOf(
+  dataset: Dataset,
+  { frame }: Shot,
+  indices: readonly number[] | undefined,
+  context: JobContext,
+): Promise<Seed[]> {
+  const seeds: Seed[] = [];
+  for (const [index, label] of frame.labels.entries()) {
+    if (label.standing !== 'label' || (indices && !indices.includes(index))) continue;
+    const part = dataset.part(label.objId);
+    const fault = label.fault
+      ? `its rotation ${label.fault}`
+      : part.box?.scaleFrom === 'nothing' && 'its box has no scale yet; give it a length';
+    if (fault) {
+      context.note(`Passed over a label of ${partName(part)}: ${fault}.`);
+      continue;
+    }
+    const meshPath = dataset.meshPath(label.objId);
+    seeds.push({ label, meshPath, model: await snapModelAt(meshPath), shapeless: !!part.box });
+  }
+  return seeds;
+}
+
+/** The shot's frame with its estimates, marked where they cannot be seen. A part behind the camera gets no label. */
+function labelled(shot: Shot, source: Frame, seeds: readonly Seed[]): Frame {
+  const found = [...shot.estimates].filter(([{ model }, { pose }]) => transform(pose, model.centre)[2] > 0);
+  const unseen =
+    shot.size && found.length > 0
+      ? unseenAmong(
+          found.map(([{ model }, { pose }]) => ({ model, pose })),
+          shot.frame.camera,
+          shot.size,
+        )
+      : [];
+  const frame = found.reduce(
+    (sofar, [{ label }, estimate], i) =>
+      withEstimate(sofar, label, { ...estimate, unseen: unseen[i] ?? estimate.unseen }),
+    withoutDerived(
+      shot.frame,
+      seeds.filter((seed) => !found.some(([one]) => one === seed)).map(({ label }) => label.instance),
+    ),
+  );
+  const reached = new Set([...shot.estimates.keys()].map(({ label }) => label.instance));
+  const whole = source.complete && finalLabels(source).every(({ instance }) => reached.has(instance));
+  return whole ? { ...frame, complete: true } : frame;
+}
+
+function tally(shots: readonly Shot[], frames: ReadonlyMap<Shot, Frame>) {
+  const reached = shots.filter(({ estimates }) => estimates.size > 0);
+  const labels = reached.flatMap((shot) =>
+    [...shot.estimates.keys()].flatMap(({ label }) => labelOfInstance(frames.get(shot)!, label.instance) ?? []),
+  );
+  const set = labels.filter((label) => !isPersons(label));
+  return {
+    frames: reached.length,
+    labels: set.length,
+    kept: labels.length - set.length,
+    doubtful: set.filter(({ review }) => review === 'doubtful').length,
+    unseen: set.filter(({ unseen }) => unseen).length,
+    unchecked: reached.filter(({ checked, size }) => size && !checked).length,
+    corrected: reached.filter(({ corrected }) => corrected).length,
+  };
+}
+
+export default implement(propagateJob, async (input, context): Promise<PropagateResult> => {
+  const dataset = await context.open(input.scope);
+  const rig = await openRig(dataset, input.scope);
+  const numbered = withInstances(
+    rig.map(({ stored }) => stored),
+    (objId) => dataset.part(objId),
+  );
+  const runs = rig.map(({ store }, run) => numbered[run].map((frame) => new Shot(store, frame, context)));
+  const source = sourceIn(runs, input.scope, input.from);
+  const run = runs.find((shots) => shots.includes(source))!;
+  const seeds = await seedsOf(dataset, source, input.labels, context);
+  const posed = runs.flat().filter(({ frame }) => frame.worldToCamera);
+
+  const byPoses =
+    !input.track &&
+    posed.includes(source) &&
+    (cameraMoves(
+      run.map(({ frame }) => frame),
+      source.frame,
+    ) ||
+      run.length === 1 ||
+      !input.snap);
+  if (!byPoses && !input.snap)
+    throw new UsageError('Without camera poses, only the photos can carry labels: leave out --no-snap');
+  const resting = seeds.filter(({ label }) => byPoses && (!label.moving || run.length === 1));
+  const cameraError = resting.length > 0 ? await carryAtRest(posed, source, resting, input, context) : undefined;
+  const open = input.snap ? seeds.filter((seed) => run.some(({ estimates }) => !estimates.has(seed))) : [];
+  const lost = open.length > 0 ? await track(run, source, open, context) : [];
+  if (runs.length > 1) await carryAcrossRig(run, posed, seeds, input, context);
+
+  const shots = runs.flat();
+  const frames = new Map(shots.map((shot) => [shot, labelled(shot, source.frame, seeds)]));
+  context.signal.throwIfAborted();
+  for (const [index, { store, stored }] of rig.entries()) {
+    const changes = runs[index].map((shot, i) => ({ before: stored[i], after: frames.get(shot)! }));
+    await store.commit(
+      `Propagate from frame ${input.from}`,
+      changes.filter(({ before, after }) => before !== after),
+    );
+  }
+  const counts = tally(shots, frames);
+  return { ...counts, unchecked: input.snap ? counts.unchecked : 0, instances: seeds.length, cameraError, lost };
+});

@@ -1,0 +1,171 @@
+import { median } from '#shared/geometry/scalar';
+import { withPose, type Label } from '#shared/labels/label';
+import { labelOfInstance, type Estimate } from '#shared/scene/estimate';
+import { isGiven } from '#shared/scene/given';
+import { followed, type Track } from '#shared/scene/track/follow';
+import type { Observation } from '#shared/scene/track/observe';
+import { merged, settledPaths, type Path } from '#shared/scene/track/settle';
+import { startTracks } from '#shared/scene/track/start';
+import { fitsPoorly } from '#shared/scene/verdict';
+import type { LostTrack } from '#shared/service/jobs/propagate';
+import type { SnapView } from '#shared/solve/snap/view';
+import { uncertaintyOf } from '#shared/solve/uncertainty';
+import type { JobContext } from '../job';
+import { tick, type Seed, type Shot } from './workspace';
+
+/** What each sweep found of each seed, by the frame's position in the run. */
+type Sweep = Map<Seed, (Track | undefined)[]>;
+
+/** The label that a seed's track starts anew from in this shot: a person's, an imported one, or one by camera pose. */
+function anchorIn(shot: Shot, seed: Seed, source: Shot, sourceOnly: boolean): Label | undefined {
+  const estimate = shot.estimates.get(seed);
+  if (estimate) return withPose(seed.label, estimate.pose, estimate.source);
+  const label = labelOfInstance(shot.frame, seed.label.instance);
+  if (shot === source) return sourceOnly || (label && isGiven(label)) ? label : undefined;
+  return label?.standing === 'label' && isGiven(label) ? label : undefined;
+}
+
+/** Follows the seeds from each of their anchors, in the order of `order`. Frames with nothing to do are not decoded. */
+async function sweep(
+  run: readonly Shot[],
+  order: readonly number[],
+  anchors: Map<Seed, (Label | undefined)[]>,
+  starts: Sweep,
+  onFrame: () => Promise<void>,
+): Promise<Sweep> {
+  const seeds = [...anchors.keys()];
+  const found: Sweep = new Map(seeds.map((seed) => [seed, []]));
+  let live = new Map<Seed, Track>();
+  let before: SnapView | undefined;
+  for (const [step, index] of order.entries()) {
+    const shot = run[index];
+    const anchored = seeds.filter((seed) => anchors.get(seed)![index]);
+    const going = [...live].filter(([seed]) => !anchored.includes(seed));
+    const leadsOn = step + 1 < order.length && anchored.some((seed) => !anchors.get(seed)![order[step + 1]]);
+    await onFrame();
+    if (going.length === 0 && !leadsOn) {
+      live = new Map();
+      continue;
+    }
+    const pixels = await shot.pixels();
+    if (!pixels) continue;
+    const view = { camera: shot.frame.camera, ...pixels };
+    const next = before && going.length > 0 ? followed([...live.values()], before, view) : [];
+    live = new Map([...live.keys()].flatMap((seed, i) => (next[i] ? [[seed, next[i]] as const] : [])));
+    for (const [seed, track] of live) found.get(seed)![index] = track;
+
+    const fresh = anchored.filter((seed) => !starts.get(seed)![index]);
+    startTracks(
+      fresh.map((seed) => ({ ...seed, label: anchors.get(seed)![index]! })),
+      view,
+    ).forEach((track, i) => (starts.get(fresh[i])![index] = track));
+    for (const seed of anchored) live.set(seed, starts.get(seed)![index]!);
+    shot.checked = true;
+    before = view;
+  }
+  return found;
+}
+
+/** Frames from `index` to the nearest anchor in one direction. */
+function framesToAnchor(anchors: readonly unknown[], index: number, step: number): number {
+  let at = index;
+  while (at >= 0 && at < anchors.length && !anchors[at]) at += step;
+  return Math.abs(at - index);
+}
+
+interface Finding {
+  readonly track: Track;
+  readonly observation?: Observation;
+  /** The two directions found different things. */
+  readonly disputed?: boolean;
+}
+
+function findingOf(
+  forward: Track | undefined,
+  backward: Track | undefined,
+  nearerAhead: () => boolean,
+): Finding | undefined {
+  const [a, b] = [forward?.observation, backward?.observation];
+  if (!a || !b) {
+    const track = a ? forward : b ? backward : forward && backward && nearerAhead() ? backward : (forward ?? backward);
+    return track && { track, observation: track.observation };
+  }
+  const observation = merged(a, b);
+  if (observation) return { track: forward!, observation };
+  const track = (Math.abs(a.fit - b.fit) < 0.03 ? nearerAhead() : b.fit > a.fit) ? backward! : forward!;
+  return { track, observation: track.observation, disputed: true };
+}
+
+/** Drops what a sweep carried blindly just before it gave up: nothing ever confirmed those poses. */
+function confirmedOnly(tracks: (Track | undefined)[], order: readonly number[], anchors: readonly unknown[]): void {
+  let abandoned = false;
+  for (const index of order.toReversed()) {
+    const track = tracks[index];
+    if (anchors[index] || track?.observation) abandoned = false;
+    else if (!track) abandoned = true;
+    else if (abandoned && track.misses > 0) tracks[index] = undefined;
+  }
+}
+
+/** Gives the seeds an estimate in each frame of one camera's run that they can be followed to. */
+export async function track(
+  run: readonly Shot[],
+  source: Shot,
+  seeds: readonly Seed[],
+  context: JobContext,
+): Promise<LostTrack[]> {
+  const anchors = new Map(
+    seeds.map((seed) => {
+      const given = run.map((shot) => anchorIn(shot, seed, source, false));
+      return [seed, given.some(Boolean) ? given : run.map((shot) => anchorIn(shot, seed, source, true))];
+    }),
+  );
+  const starts: Sweep = new Map(seeds.map((seed) => [seed, []]));
+  const order = run.map((_, index) => index);
+  let done = 0;
+  const onFrame = () => tick(context, 'Tracking', done++, 2 * run.length);
+  const forward = await sweep(run, order, anchors, starts, onFrame);
+  const backward = await sweep(run, order.toReversed(), anchors, starts, onFrame);
+
+  const findings = seeds.map((seed) => {
+    const [ahead, back, own] = [forward.get(seed)!, backward.get(seed)!, anchors.get(seed)!];
+    confirmedOnly(ahead, order, own);
+    confirmedOnly(back, order.toReversed(), own);
+    return run.map((_, index): Finding | undefined => {
+      const start = starts.get(seed)![index];
+      if (own[index]) return start && { track: start, observation: start.observation };
+      return findingOf(ahead[index], back[index], () => framesToAnchor(own, index, 1) < framesToAnchor(own, index, -1));
+    });
+  });
+  const paths = seeds.map(({ model }, i): Path => ({
+    model,
+    observations: findings[i].map((finding) => finding?.observation),
+  }));
+  const settled = settledPaths(paths.filter((_, i) => !seeds[i].label.moving && !seeds[i].shapeless));
+
+  return seeds.flatMap((seed, i) => {
+    const usual = median(findings[i].flatMap((finding) => finding?.observation?.fit ?? []));
+    const has = (index: number) =>
+      index < 0 || index >= run.length || !!findings[i][index] || !!anchors.get(seed)![index] || !run[index].size;
+    return findings[i].flatMap((finding, index): LostTrack[] => {
+      if (!finding) return [];
+      const {
+        track: { pose, misses },
+        observation,
+        disputed,
+      } = finding;
+      const best = settled.get(paths[i])?.[index] ?? observation;
+      const last = !has(index - 1) || !has(index + 1);
+      const anchor = anchors.get(seed)![index];
+      const estimate: Estimate = {
+        pose: best?.pose ?? pose,
+        source: 'tracked',
+        fit: observation?.fit,
+        uncertainty: best && uncertaintyOf(best.information, seed.model.bounds),
+        doubtful: disputed || (last && !anchor) || (observation ? fitsPoorly(observation.fit, usual) : misses > 0),
+      };
+      if (!run[index].estimates.has(seed)) run[index].estimates.set(seed, estimate);
+      return last ? [{ instance: seed.label.instance!, objId: seed.label.objId, imId: run[index].frame.imId }] : [];
+    });
+  });
+}

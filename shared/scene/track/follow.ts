@@ -1,0 +1,125 @@
+import { compose, fromTwist, IDENTITY_POSE, invert, toTwist, type Pose } from '../../geometry/pose';
+import { minBy, toRadians } from '../../geometry/scalar';
+import { optimise } from '../../solve/optimise';
+import { informationPrior, posePrior } from '../../solve/prior';
+import type { SnapModel } from '../../solve/snap/model';
+import type { SnapView } from '../../solve/snap/view';
+import { adjustBundle } from '../bundle';
+import { lookAtOne } from '../fuse';
+import { fitsPoorly } from '../verdict';
+import { observe, observedCue, type Observation } from './observe';
+import { foundAgain } from './shift';
+
+/** A part on its way through a video. Poses are model-to-camera. */
+export interface Track {
+  readonly model: SnapModel;
+  readonly moving: boolean;
+  /** Only a box is known of its shape, so it can only ride along with parts at rest. */
+  readonly shapeless: boolean;
+  readonly pose: Pose;
+  /** The pose one frame earlier. */
+  readonly earlier?: Pose;
+  readonly usualFit: number;
+  /** Left out where the image did not show the part, and others at rest carried it. */
+  readonly observation?: Observation;
+  /** Frames in a row that should have shown it and did not. */
+  readonly misses: number;
+}
+
+/** Carried by others while the image denies it, a part is given up after this many frames. */
+const MOST_MISSES = 12;
+const LEAST_SEEN = 0.2;
+/** The share of the last frame's motion that is expected again. */
+const MOMENTUM = 0.8;
+/** Parts agree on the camera's motion if each lies within this cost of it. */
+const AGREEMENT = 40;
+const VOTERS = 6;
+
+const expectedOf = ({ pose, earlier }: Track): Pose =>
+  earlier ? compose(pose, fromTwist(toTwist(compose(invert(earlier), pose)).map((value) => MOMENTUM * value))) : pose;
+
+const isGood = (track: Track, observation?: Observation): observation is Observation =>
+  !!observation && observation.seen > LEAST_SEEN && !fitsPoorly(observation.fit, track.usualFit);
+
+/** How well a track's last pose is known, beside the others at rest. */
+const restPrior = ({ model }: Track, pose: Pose) =>
+  posePrior(pose, model.centre, { radians: toRadians(0.5), mm: 0.005 * model.size, rayMm: 0.015 * model.size });
+
+/** The pose between a part's own observation and where the camera's motion takes it, with the cost of their difference. */
+const blended = (track: Track, { pose, information }: Observation, motion: Pose) =>
+  optimise([informationPrior(pose, information), restPrior(track, compose(motion, track.pose))], pose, {
+    iterations: 3,
+  });
+
+/** The camera's motion since the last frame, as most of the parts at rest show it. */
+function commonMotion(seen: readonly { track: Track; observation: Observation }[]): Pose | undefined {
+  const voters = seen.toSorted((a, b) => b.observation.fit - a.observation.fit).slice(0, VOTERS);
+  const held = voters.map(({ track }, instance) => ({ instance, cue: restPrior(track, track.pose) }));
+  const sightings = voters.map(({ observation }, instance) => ({ instance, cue: observedCue(observation) }));
+  const fits = voters.map(({ track, observation }) => {
+    const given = compose(observation.pose, invert(track.pose));
+    const views = [
+      { given, spread: { radians: 1, mm: 1e4 }, sightings },
+      { given: IDENTITY_POSE, sightings: held },
+    ];
+    return adjustBundle(
+      views,
+      { modelToWorld: voters.map((voter) => voter.track.pose), worldToCamera: [given, IDENTITY_POSE] },
+      4,
+    );
+  });
+  return minBy(fits, ({ cost }) => cost)?.worldToCamera[0];
+}
+
+/**
+ * The tracks one frame on; undefined for each that is lost. Every part is first looked for alone. Those at rest then
+ * vote on the camera's motion, which steadies them, gives a second chance to any that slipped, and carries hidden ones.
+ */
+export function followed(tracks: readonly Track[], before: SnapView, now: SnapView): (Track | undefined)[] {
+  const models = tracks.map(({ model }) => model);
+  const solid = (index: number) => !tracks[index].shapeless;
+  const look = (poses: readonly Pose[], index: number) => {
+    const evidence = solid(index) ? lookAtOne(now, models, poses, index, solid) : undefined;
+    return evidence && observe(evidence, poses[index]);
+  };
+  const guesses = tracks.map((track) =>
+    track.observation ? foundAgain(track.model, before, track.pose, now, expectedOf(track)) : expectedOf(track),
+  );
+  const alone = tracks.map((track, index) => (track.observation ? look(guesses, index) : undefined));
+  const motion = commonMotion(
+    tracks.flatMap((track, index) =>
+      !track.moving && isGood(track, alone[index]) ? [{ track, observation: alone[index] }] : [],
+    ),
+  );
+  const carried = tracks.map((track, index) =>
+    motion && !track.moving ? compose(motion, track.pose) : guesses[index],
+  );
+
+  return tracks.map((track, index) => {
+    const agreeing = (observation?: Observation) => {
+      const blend =
+        motion && !track.moving && isGood(track, observation) ? blended(track, observation, motion) : undefined;
+      return blend && blend.cost < AGREEMENT ? blend.pose : undefined;
+    };
+    const moved = (observation: Observation, pose = observation.pose): Track => ({
+      ...track,
+      pose,
+      earlier: track.pose,
+      observation,
+      usualFit: track.usualFit + 0.05 * (observation.fit - track.usualFit),
+      misses: 0,
+    });
+    const first = alone[index];
+    const steadied = agreeing(first);
+    if (steadied) return moved(first!, steadied);
+    const helped = !!motion && !track.moving;
+    const second = helped ? look(carried, index) : undefined;
+    const recovered = agreeing(second);
+    if (recovered && !(isGood(track, first) && first.fit > second!.fit + 0.05)) return moved(second!, recovered);
+    if (isGood(track, first)) return moved(first);
+    const misses = track.misses + (second && second.seen > LEAST_SEEN ? 1 : 0);
+    return helped && misses <= MOST_MISSES
+      ? { ...track, pose: carried[index], earlier: track.pose, observation: undefined, misses }
+      : undefined;
+  });
+}

@@ -1,0 +1,53 @@
+import { transform, type Pose } from '../../geometry/pose';
+import { toRadians } from '../../geometry/scalar';
+import { norm } from '../../geometry/vector';
+import { equationsAt, type Cue, type Optimum } from '../../solve/optimise';
+import { informationPrior, posePrior } from '../../solve/prior';
+import { supportIn } from '../../solve/snap/measure';
+import type { SnapModel } from '../../solve/snap/model';
+import type { ViewEvidence } from '../../solve/snap/view';
+import { descend, type Round } from '../anneal';
+import { tolerant } from '../tolerant';
+
+/** What one frame's image alone says of a part's model-to-camera pose. */
+export interface Observation {
+  readonly pose: Pose;
+  readonly information: Float64Array;
+  readonly fit: number;
+  /** The share of the contour that is in view and not hidden. */
+  readonly seen: number;
+}
+
+export const SEARCH_ROUNDS: readonly Round[] = [
+  [2.4, 70],
+  [1.3, 70],
+  ['exact', 240],
+];
+
+/** How far a part may be from where it is expected in the next frame. */
+const nextFramePrior = ({ centre, size }: SnapModel, expected: Pose): Cue =>
+  posePrior(expected, centre, {
+    radians: toRadians(4),
+    mm: 0.04 * size,
+    rayMm: 0.025 * norm(transform(expected, centre)),
+  });
+
+export function observe(evidence: ViewEvidence, expected: Pose, rounds = SEARCH_ROUNDS): Observation | undefined {
+  const known = [nextFramePrior(evidence.model, expected)];
+  let found: Optimum | undefined;
+  for (const round of rounds) found = descend([evidence], known, found?.pose ?? expected, round) ?? found;
+  if (!found) return undefined;
+  const { fit, seen } = supportIn(evidence, found.pose);
+  return { pose: found.pose, information: found.information, fit, seen };
+}
+
+/** The cost at which an observation is half believed. Good ones stay below it: their errors are somewhat larger than they claim. */
+export const DISAGREEMENT = 25;
+
+/** An observation as a cue that gives way where it is wrong. */
+export const observedCue = ({ pose, information }: Observation): Cue =>
+  tolerant(informationPrior(pose, information), DISAGREEMENT);
+
+/** Half the squared Mahalanobis distance of a pose from an observation. */
+export const misfit = ({ pose, information }: Observation, other: Pose): number =>
+  equationsAt([informationPrior(pose, information)], other).cost;
