@@ -30,9 +30,12 @@ export function standsFor(label: Label, pose: Pose, part: Part): boolean {
   return poseDistance(label.pose, pose, cornersOf(bounds), symmetries) < reach;
 }
 
-/** A proposal becomes a label; its model's confidence says nothing of a label. A draft has no pose to accept. */
+/** A draft has no pose to accept, and a faulty rotation must be mended first. */
+export const canAccept = (label: Label): boolean =>
+  label.standing !== 'draft' && !label.fault && label.review !== 'accepted';
+
+/** A proposal becomes a label; its model's confidence says nothing of a label. */
 export function accepted(label: Label): Label {
-  if (label.standing === 'draft') return label;
   const { score: _score, ...kept } = label;
   return { ...kept, standing: 'label', review: 'accepted' };
 }

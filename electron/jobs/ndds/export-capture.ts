@@ -6,6 +6,7 @@ import { meshName } from '#shared/formats/bop/names';
 import { BOX_TO_OBJECT, MM_PER_CM } from '#shared/formats/ndds/conventions';
 import {
   CAMERA_SETTINGS,
+  MESHES_FOLDER,
   OBJECT_SETTINGS,
   writeCameraSettings,
   writeObjectSettings,
@@ -77,8 +78,8 @@ export class ExportedCapture {
     await writeFiles(this.folder, [
       [CAMERA_SETTINGS, writeCameraSettings(this.cameras)],
       [OBJECT_SETTINGS, writeObjectSettings([...this.classes.values()])],
-      ['models/models_info.json', writeModelsInfo(parts)],
+      [`${MESHES_FOLDER}/models_info.json`, writeModelsInfo(parts)],
     ]);
-    for (const { objId } of parts) await copyPartFiles(this.dataset, objId, join(this.folder, 'models'));
+    for (const { objId } of parts) await copyPartFiles(this.dataset, objId, join(this.folder, MESHES_FOLDER));
   }
 }

@@ -25,7 +25,7 @@ export default implement(importNddsJob, async (input, context) => {
   if (inferred) {
     note(
       'The meshes have the same numbers as their cuboids, so lengths are read as millimetres and not as centimetres. ' +
-        'No file states that, so the scale is marked as unknown; --unit mm or --unit cm settles it.',
+        'No file states that, so the scale is marked as unknown. Choosing the unit (--unit) settles it.',
     );
   }
 
@@ -82,9 +82,7 @@ export default implement(importNddsJob, async (input, context) => {
     const { frames, labels, outside, unmasked, photoless, repeated } = tally;
     if (repeated) note(`Left out ${counted(repeated, 'capture')} that the dataset already has.`);
     if (parts.boxed.size)
-      note(
-        `Cuboids stand in for ${counted(parts.boxed.size, 'class', 'classes')} with no mesh. Give meshes with --models.`,
-      );
+      note(`Cuboids stand in for ${counted(parts.boxed.size, 'class', 'classes')} with no mesh (--models).`);
     if (photoless) note(`${counted(photoless, 'frame')} came without a photo.`);
     if (outside) note(`Marked ${counted(outside, 'label')} as out of view.`);
     if (unmasked) {

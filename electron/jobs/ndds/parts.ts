@@ -13,6 +13,7 @@ import {
 } from '#shared/formats/ndds/align';
 import { BOX_TO_OBJECT } from '#shared/formats/ndds/conventions';
 import type { KnownObject } from '#shared/formats/ndds/identity';
+import { MESHES_FOLDER } from '#shared/formats/ndds/settings';
 import { axisMapName, parseAxisMap } from '#shared/geometry/axes';
 import { apply, determinant, IDENTITY_MATRIX, multiply, type Mat3 } from '#shared/geometry/matrix';
 import { invert, transform, type Pose } from '#shared/geometry/pose';
@@ -219,7 +220,7 @@ async function restored(
   cuboid: Cuboid,
   { root, folder }: Capture,
 ): Promise<Made | undefined> {
-  const modelsFolder = join(folder, 'models');
+  const modelsFolder = join(folder, MESHES_FOLDER);
   const part = (await loadParts(root, modelsFolder)).find((other) => other.objId === exportedId);
   if (!part) return undefined;
   const path = confine(root, join(modelsFolder, meshName(exportedId)));

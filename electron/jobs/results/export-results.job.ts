@@ -1,6 +1,7 @@
 import { mkdir, stat } from 'node:fs/promises';
 import { dirname, extname, join } from 'node:path';
 import { InputError, UsageError } from '#shared/errors';
+import { splitOf } from '#shared/formats/bop/splits';
 import { resultsFileName, writeResults, type Prediction } from '#shared/formats/results/csv';
 import { sceneName } from '#shared/labels/frame';
 import { LEAST_VISIBLE } from '#shared/masks/visibility';
@@ -12,7 +13,7 @@ import { implement } from '../job';
 import { orderMasks } from '../masks/draw';
 import { meshSources } from '../masks/meshes';
 import { mapTasks } from '../pool';
-import { scenesById, splitOf } from './scenes';
+import { scenesById } from './scenes';
 import sharesTask from './visible-shares.task';
 
 /** BOP keeps only as many rows of an object as it has visible instances, best score first. Hidden ones must come last. */
@@ -23,7 +24,7 @@ export default implement(exportResultsJob, async ({ scope, out }, context) => {
   const isFolder = present ? present.isDirectory() : extname(out) === '';
   if (!isFolder && extname(out).toLowerCase() !== '.csv') throw new UsageError(`${out}: give a .csv file or a folder`);
   const dataset = await context.open(scope);
-  const scenes = [...scenesById(dataset.selected)];
+  const scenes = [...scenesById(dataset)];
   const [outgoing, sourceOf] = [new Outgoing(), meshSources(dataset)];
   const rows: Prediction[] = [];
   for (const [done, [sceneId, ref]] of scenes.entries()) {
@@ -51,7 +52,7 @@ export default implement(exportResultsJob, async ({ scope, out }, context) => {
   if (rows.length === 0 && !scope.shard) throw new InputError(`${scope.path}: there is no label to export`);
   const name = resultsFileName(
     dataset.summary.name,
-    scenes.length > 0 ? splitOf(scenes[0][1]) : 'test',
+    scenes.length > 0 ? splitOf(scenes[0][1].scene) : 'test',
     scope.shard?.index,
   );
   const path = isFolder ? join(out, name) : out;

@@ -5,6 +5,7 @@ import { median } from '#shared/geometry/scalar';
 import { norm } from '#shared/geometry/vector';
 import { sceneName, type FrameChange } from '#shared/labels/frame';
 import { newProposal, standsFor } from '#shared/labels/proposals';
+import { groupBy } from '#shared/lists';
 import { importResultsJob } from '#shared/service/jobs/results';
 import { counted } from '#shared/text';
 import type { Dataset } from '../../dataset/types';
@@ -13,12 +14,6 @@ import { implement } from '../job';
 import { scenesById } from './scenes';
 
 const MAX_RESULTS_BYTES = 256 * MEGABYTE;
-
-function groupBy(rows: readonly ReadPrediction[], key: 'sceneId' | 'imId'): Map<number, ReadPrediction[]> {
-  const groups = new Map<number, ReadPrediction[]>();
-  for (const row of rows) (groups.get(row[key]) ?? groups.set(row[key], []).get(row[key])!).push(row);
-  return groups;
-}
 
 /** No camera sees a part from a fraction of its diameter away. */
 function refuseOtherUnits(source: string, rows: readonly ReadPrediction[], dataset: Dataset): void {
@@ -31,7 +26,7 @@ function refuseOtherUnits(source: string, rows: readonly ReadPrediction[], datas
 export default implement(importResultsJob, async ({ source, scope, minScore = -Infinity, replace }, context) => {
   const all = await parseFile(source, MAX_RESULTS_BYTES, readResults);
   const dataset = await context.open(scope);
-  const scenes = scenesById(dataset.selected, splitOfResults(basename(source)));
+  const scenes = scenesById(dataset, splitOfResults(basename(source)));
   const objIds = new Set(dataset.summary.parts.map(({ objId }) => objId));
 
   const leftOut = new Map<string, { line: number; count: number }>();
@@ -52,12 +47,12 @@ export default implement(importResultsJob, async ({ source, scope, minScore = -I
   refuseOtherUnits(source, usable, dataset);
 
   const result = { proposals: 0, frames: 0, known: 0 };
-  const byScene = [...groupBy(usable, 'sceneId')];
+  const byScene = [...groupBy(usable, ({ sceneId }) => sceneId)];
   for (const [done, [sceneId, rows]] of byScene.entries()) {
     context.signal.throwIfAborted();
     const scene = await dataset.scene(scenes.get(sceneId)!);
     context.progress({ done, total: byScene.length, text: `Proposing in ${sceneName(scene.ref)}` });
-    const byFrame = groupBy(rows, 'imId');
+    const byFrame = groupBy(rows, ({ imId }) => imId);
     const changes = scene.imIds.flatMap((imId): FrameChange[] => {
       const predictions = byFrame.get(imId) ?? [];
       byFrame.delete(imId);

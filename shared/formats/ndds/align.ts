@@ -10,6 +10,7 @@ import type { Mesh } from '../../mesh/mesh';
 import { transformMesh } from '../../mesh/transform';
 import { sizeText } from '../../mesh/units';
 import { Ballot, sameShape, type Placement, type Sighting } from './evidence';
+import { askAlignment } from './question';
 
 export interface Cuboid {
   readonly className: string;
@@ -125,8 +126,5 @@ export function chooseAlignment(
   if (shared) return { ...shared, foundBy: 'others' };
   const [first, ...rivals] = possible;
   if (!hasPattern(mesh) && rivals.every((rival) => sameShape(mesh, first, rival))) return first;
-  throw new UsageError(
-    'fixed_model_transform does not fit it, and the images do not show which way it lies in its cuboid. ' +
-      `Say so with --align "${className}=AXES", where AXES is one of: ${possible.map(({ axes }) => axisMapName(axes)).join('  ')}`,
-  );
+  throw new UsageError(askAlignment({ className, options: possible.map(({ axes }) => axisMapName(axes)) }));
 }

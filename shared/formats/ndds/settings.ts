@@ -13,6 +13,9 @@ import { listAt, parseNddsFile, textAt, vectorAt, writeNddsFile } from './json';
 export const CAMERA_SETTINGS = '_camera_settings.json';
 export const OBJECT_SETTINGS = '_object_settings.json';
 
+/** In our exports. Under the name `models`, a capture would pass for a BOP dataset. */
+export const MESHES_FOLDER = 'meshes';
+
 export interface NddsCamera {
   readonly name: string;
   readonly camera: Camera;
@@ -28,7 +31,7 @@ export interface DeclaredObject {
   readonly size: Vec3;
   /** `fixed_model_transform`. It holds a scale, and in some captures a place in the world instead. */
   readonly meshToObject?: Pose;
-  /** Our exports name the object's entry in the models folder beside the settings. */
+  /** Our exports name the object's entry in the meshes folder beside the settings. */
   readonly objId?: number;
 }
 

@@ -1,0 +1,30 @@
+import { resolve } from 'node:path';
+import { Option } from 'commander';
+import { exportNddsJob } from '#shared/service/jobs/convert';
+import { counted } from '#shared/text';
+import { defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
+import { withUpright, type UprightOptions } from '../upright';
+
+export default defineCommand((command) =>
+  withScope(
+    withUpright(command)
+      .description('Write NDDS captures, with depth, segmentation and the meshes')
+      .argument('<dataset>', 'a dataset, split or scene')
+      .argument('<out>', 'a new or empty folder')
+      .addOption(
+        new Option('--incomplete <choice>', 'what to do with frames that are not marked complete').choices([
+          'skip',
+          'include',
+        ]),
+      ),
+  ).action(async (path: string, out: string, options: ScopeOptions & UprightOptions) => {
+    const result = await runJob(
+      exportNddsJob,
+      { ...options, scope: scopeOf(path, options), out: resolve(out) },
+      options,
+    );
+    print(
+      `Wrote ${counted(result.runs, 'capture')} to ${result.out}: ${counted(result.frames, 'frame')}, ${counted(result.labels, 'label')}`,
+    );
+  }),
+);

@@ -1,0 +1,98 @@
+<script lang="ts">
+  import { onDestroy, untrack } from 'svelte';
+  import { alignmentAskedIn, type AlignmentQuestion } from '#shared/formats/ndds/question';
+  import {
+    importEvery9dJob,
+    importNddsJob,
+    importSummary,
+    surveyJob,
+    type Imported,
+    type Survey,
+  } from '#shared/service/jobs/convert';
+  import { baseName, pickTarget } from '../../service/files';
+  import { editor } from '../../state/editor.svelte';
+  import { JobRun } from '../../state/jobs.svelte';
+  import { openDataset, reloadDataset } from '../../state/session.svelte';
+  import Callout from '../../ui/Callout.svelte';
+  import JobDialog from '../../ui/JobDialog.svelte';
+  import PathField from '../../ui/PathField.svelte';
+  import Segmented from '../../ui/Segmented.svelte';
+  import Every9dOptions from './Every9dOptions.svelte';
+  import NddsOptions from './NddsOptions.svelte';
+
+  interface Props {
+    source?: string;
+  }
+
+  let { source }: Props = $props();
+  const [run, looking] = [new JobRun(), new JobRun()];
+  let survey = $state.raw<Survey>();
+  let adding = $state(false);
+  let target = $state<string>();
+  let questions = $state.raw<AlignmentQuestion[]>([]);
+  let result = $state.raw<Imported>();
+  let ndds = $state<NddsOptions>();
+  let every9d = $state<Every9dOptions>();
+  const suggestion = $derived(`${baseName(source ?? 'imported').replace(/\.parquet$/i, '')}_bop`);
+
+  async function look(path: string) {
+    [survey, questions] = [undefined, []];
+    survey = (await looking.start('Looking', surveyJob, { source: path })) ?? survey;
+  }
+
+  $effect(() => {
+    if (source) void untrack(() => look(source!));
+  });
+  onDestroy(() => looking.cancel());
+
+  async function start() {
+    const dataset = adding ? editor.dataset!.root : (target ??= await pickTarget('New dataset', suggestion));
+    if (!dataset || !source) return;
+    const imported = ndds
+      ? await run.start('Import NDDS', importNddsJob, { ...ndds.options(), source, dataset })
+      : await run.start('Import Every9D', importEvery9dJob, { ...every9d?.options(), source, dataset });
+    const question = alignmentAskedIn(run.error ?? '');
+    if (question) {
+      questions = [...questions.filter(({ className }) => className !== question.className), question];
+      run.error = 'One mesh needs your word: choose its axes above.';
+    }
+    if (imported) await (adding ? reloadDataset() : openDataset(dataset));
+    result = imported;
+  }
+</script>
+
+<JobDialog
+  title="Import NDDS or Every9D"
+  lead="The source is only read. It becomes a BOP dataset that you can check, refine and export."
+  width={540}
+  {run}
+  verb="Import"
+  ready={!!survey && survey.format !== 'other'}
+  finished={!!result}
+  {start}
+>
+  {#if result}
+    <Callout tone="good">{importSummary(result)}.</Callout>
+  {:else}
+    <PathField label="Source folder" kind="folder" bind:path={source} />
+    {#if survey?.format === 'ndds'}<NddsOptions bind:this={ndds} {survey} {questions} />
+    {:else if survey?.format === 'every9d'}<Every9dOptions bind:this={every9d} {survey} />
+    {:else if survey}
+      <Callout tone="warn">
+        This folder holds no NDDS capture (_camera_settings.json) and no Every9D table (Parquet).
+      </Callout>
+    {:else if looking.error}<Callout tone="bad">{looking.error}</Callout>
+    {:else if source}<p class="muted">Looking through the folder…</p>{/if}
+    {#if editor.dataset}
+      <Segmented
+        label="Where it goes"
+        options={[
+          [false, 'A new dataset'],
+          [true, `Add to ${editor.dataset.name}`],
+        ]}
+        bind:value={adding}
+      />
+    {/if}
+    {#if !adding}<PathField label="New dataset" kind="folder" saveAs={suggestion} bind:path={target} />{/if}
+  {/if}
+</JobDialog>

@@ -1,0 +1,80 @@
+<script lang="ts">
+  import type { z } from 'zod';
+  import type { AlignmentQuestion } from '#shared/formats/ndds/question';
+  import type { importNddsJob, Survey } from '#shared/service/jobs/convert';
+  import { counted } from '#shared/text';
+  import Callout from '../../ui/Callout.svelte';
+  import Field from '../../ui/Field.svelte';
+  import PathField from '../../ui/PathField.svelte';
+
+  type Input = z.input<typeof importNddsJob.input>;
+
+  interface Props {
+    survey: Survey & { format: 'ndds' };
+    questions: readonly AlignmentQuestion[];
+  }
+
+  const { survey, questions }: Props = $props();
+  let models = $derived(survey.hasMeshes ? undefined : survey.modelsFolder);
+  let useMeshes = $derived(models !== undefined);
+  let unit = $state<Input['unit']>();
+  let split = $state<string>();
+  let depthScale = $state<number | null>();
+  let masks = $state(true);
+  const answers = $state<Record<string, string>>({});
+
+  export const options = (): Partial<Input> => ({
+    models: useMeshes && models ? [models] : [],
+    align: Object.entries(answers).flatMap(([className, axes]) => (axes ? `${className}=${axes}` : [])),
+    unit,
+    split,
+    depthScale: depthScale ?? undefined,
+    masks,
+  });
+</script>
+
+<Callout tone="good">
+  NDDS: {counted(survey.captures, 'capture')} of {counted(survey.classes.length, 'class', 'classes')}{survey.hasMeshes
+    ? ', with their meshes'
+    : ''}.
+</Callout>
+{#if !survey.hasMeshes}
+  <PathField
+    label="Folder of meshes"
+    kind="folder"
+    bind:path={models}
+    help="Each goes to the class of its name or its proportions. Without meshes, the cuboids stand in."
+  />
+  {#if models}<label class="row"><input type="checkbox" bind:checked={useMeshes} />Use these meshes</label>{/if}
+{/if}
+{#each questions as { className, options: choices } (className)}
+  <Field
+    label="Axes of {className || 'the mesh'}"
+    help="The images do not show which way this mesh lies. Which of its axes point to the object's right, down and front?"
+  >
+    <select bind:value={answers[className]} required>
+      <option value="">Choose…</option>
+      {#each choices as axes (axes)}<option value={axes}>{axes.replaceAll(',', ', ')}</option>{/each}
+    </select>
+  </Field>
+{/each}
+<div class="columns">
+  <Field label="Unit">
+    <select bind:value={unit}>
+      <option value={undefined}>Automatic</option>
+      <option value="cm">Centimetres</option>
+      <option value="mm">Millimetres</option>
+      <option value="m">Metres</option>
+    </select>
+  </Field>
+  <Field label="Depth step, mm">
+    <input type="number" min="0" step="any" placeholder="Automatic" bind:value={depthScale} />
+  </Field>
+  <Field label="Split">
+    <select bind:value={split}>
+      <option value={undefined}>Automatic</option>
+      {#each ['train', 'val', 'test'] as name (name)}<option>{name}</option>{/each}
+    </select>
+  </Field>
+</div>
+<label class="row"><input type="checkbox" bind:checked={masks} />Turn the segmentation into masks</label>
