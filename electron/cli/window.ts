@@ -8,7 +8,8 @@ import { APP_ROOT } from '../service/home';
 /** A failure this soon is a failure to start. */
 const STARTING_MS = 5000;
 
-export const hasDisplay = (): boolean => process.platform !== 'linux' || !!(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
+export const hasDisplay = (): boolean =>
+  process.platform !== 'linux' || !!(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 function electronPath(): string | undefined {
   try {

@@ -8,4 +8,3 @@ export function parseInput<Schema extends z.ZodType>(schema: Schema, input: unkn
     parsed.error.issues.map(({ path, message }) => [path.join('.'), message].filter(Boolean).join(': ')).join('; '),
   );
 }
-

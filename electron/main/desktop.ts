@@ -7,7 +7,11 @@ import { isOwnAddress } from './guards';
 import { buildMenu } from './menu';
 
 const text = z.string();
-const pickOptions = z.object({ title: text, kind: z.enum(['file', 'files', 'folder']), extensions: z.array(text).optional() });
+const pickOptions = z.object({
+  title: text,
+  kind: z.enum(['file', 'files', 'folder']),
+  extensions: z.array(text).optional(),
+});
 const menuEntry = z.object({ id: text, menu: text, section: text, title: text, accelerator: text.optional() });
 
 const PROPERTIES = {
@@ -33,16 +37,25 @@ export function connectDesktop(window: BrowserWindow, workspace: Workspace): voi
 
   handle('pick', pickOptions, async ({ title, kind, extensions }) => {
     const filters = extensions && [
-      { name: extensions.join(', '), extensions: extensions.flatMap((extension) => [extension, extension.toUpperCase()]) },
+      {
+        name: extensions.join(', '),
+        extensions: extensions.flatMap((extension) => [extension, extension.toUpperCase()]),
+      },
       { name: 'All files', extensions: ['*'] },
     ];
     const { filePaths } = await dialog.showOpenDialog(window, { title, filters, properties: [...PROPERTIES[kind]] });
     return granted(filePaths, kind === 'folder' ? 'target' : 'source');
   });
   handle('pickTarget', z.object({ title: text, name: text }), async ({ title, name }) => {
-    const { filePath } = await dialog.showSaveDialog(window, { title, defaultPath: name, properties: ['createDirectory', 'showOverwriteConfirmation'] });
+    const { filePath } = await dialog.showSaveDialog(window, {
+      title,
+      defaultPath: name,
+      properties: ['createDirectory', 'showOverwriteConfirmation'],
+    });
     return granted(filePath ? [filePath] : [], 'target').at(0);
   });
   handle('dropped', z.array(text.min(1)), (paths) => granted(paths, 'source'));
-  handle('setMenu', z.array(menuEntry), (entries) => Menu.setApplicationMenu(buildMenu(entries, (id) => window.webContents.send('menu', id))));
+  handle('setMenu', z.array(menuEntry), (entries) =>
+    Menu.setApplicationMenu(buildMenu(entries, (id) => window.webContents.send('menu', id))),
+  );
 }

@@ -17,7 +17,10 @@ if (process.platform === 'linux' && !['/dev/dri', '/dev/nvidiactl', '/dev/dxg'].
   app.commandLine.appendSwitch('use-angle', 'swiftshader');
 }
 protocol.registerSchemesAsPrivileged([
-  { scheme: SCHEME, privileges: { standard: true, secure: true, supportFetchAPI: true, stream: true, codeCache: true } },
+  {
+    scheme: SCHEME,
+    privileges: { standard: true, secure: true, supportFetchAPI: true, stream: true, codeCache: true },
+  },
 ]);
 Menu.setApplicationMenu(null);
 lockDown();
@@ -32,7 +35,9 @@ const service = createService({
 });
 
 void app.whenReady().then(() => {
-  protocol.handle(SCHEME, (request) => (isOwnAddress(request.url) ? service.fetch(request) : new Response(null, { status: 404 })));
+  protocol.handle(SCHEME, (request) =>
+    isOwnAddress(request.url) ? service.fetch(request) : new Response(null, { status: 404 }),
+  );
   connectDesktop(openWindow(service.workspace), service.workspace);
 });
 

@@ -25,7 +25,9 @@ export function buildMenu(entries: readonly MenuEntry[], run: (id: string) => vo
   });
   const menus = distinct(entries.map(({ menu }) => menu)).map((label): Item => {
     const own = entries.filter(({ menu }) => menu === label);
-    const sections = distinct(own.map(({ section }) => section)).map((name) => own.filter(({ section }) => section === name).map(item));
+    const sections = distinct(own.map(({ section }) => section)).map((name) =>
+      own.filter(({ section }) => section === name).map(item),
+    );
     const groups = [...sections, SYSTEM_ITEMS[label] ?? []].filter((group) => group.length > 0);
     return { label, submenu: groups.flatMap((group): Item[] => [{ type: 'separator' }, ...group]).slice(1) };
   });

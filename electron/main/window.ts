@@ -38,7 +38,12 @@ function recoverFromCrashes(window: BrowserWindow, workspace: Workspace): void {
     const safe = 'Every edit that was shown as saved is on disk.';
     if (performance.now() - lastCrash < CRASH_LOOP_MS) {
       const buttons = ['Reload', 'Quit'];
-      const { response } = await dialog.showMessageBox(window, { type: 'error', message: `${message} again`, detail: safe, buttons });
+      const { response } = await dialog.showMessageBox(window, {
+        type: 'error',
+        message: `${message} again`,
+        detail: safe,
+        buttons,
+      });
       if (response === 1) return window.destroy();
     }
     lastCrash = performance.now();

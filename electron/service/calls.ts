@@ -27,7 +27,9 @@ export function calls(workspace: Workspace): Hono {
   ): void {
     app.post(`/${name}`, async ({ req }) => {
       const output = await answer(parseInput(schema, parseJson(await req.text())));
-      return new Response(output instanceof Blob ? output : JSON.stringify(output), { headers: { 'content-type': 'application/json' } });
+      return new Response(output instanceof Blob ? output : JSON.stringify(output), {
+        headers: { 'content-type': 'application/json' },
+      });
     });
   }
 
@@ -64,13 +66,19 @@ export function calls(workspace: Workspace): Hono {
     const store = await storeOf(input);
     await store.refresh();
     const pieces: Buffer<ArrayBuffer>[] = [];
-    await paced(input.imIds ?? store.imIds, (imId) => pieces.push(Buffer.from(`${pieces.length > 0 ? ',' : ''}${JSON.stringify(store.frame(imId))}`)));
+    await paced(input.imIds ?? store.imIds, (imId) =>
+      pieces.push(Buffer.from(`${pieces.length > 0 ? ',' : ''}${JSON.stringify(store.frame(imId))}`)),
+    );
     return new Blob(['[', Buffer.concat(pieces), ']']);
   });
-  on('commit', sceneRef.extend({ title: z.string(), changes: z.array(z.object({ before: frame, after: frame })) }), async (input) => {
-    const { revision, previous } = await (await storeOf(input)).edit(input.title, input.changes);
-    return { revision, previous };
-  });
+  on(
+    'commit',
+    sceneRef.extend({ title: z.string(), changes: z.array(z.object({ before: frame, after: frame })) }),
+    async (input) => {
+      const { revision, previous } = await (await storeOf(input)).edit(input.title, input.changes);
+      return { revision, previous };
+    },
+  );
   on('history', sceneRef, async (ref) => (await storeOf(ref)).history());
   on('revert', z.object({ steps: z.array(stepRef) }), ({ steps }) => revert(steps));
   on('restore', stepRef, async (input) => {

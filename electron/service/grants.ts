@@ -24,7 +24,9 @@ export function assertGranted(grants: readonly Grant[], path: string, access: Ac
     .at(0);
   // The system takes `link/..` another way than the path's text suggests.
   if (!grant || !isAbsolute(path) || path.split(/[\\/]/).includes('..')) {
-    throw new ForbiddenError(`${path}: PosePin ${access === 'source' ? 'opens' : 'writes to'} only what you have chosen`);
+    throw new ForbiddenError(
+      `${path}: PosePin ${access === 'source' ? 'opens' : 'writes to'} only what you have chosen`,
+    );
   }
   confine(grant.path, resolve(path));
 }

@@ -39,4 +39,6 @@ async function run({ name, body, grants }: JobRequest): Promise<void> {
   }
 }
 
-parentPort?.on('message', (message: JobRequest | 'cancel') => (message === 'cancel' ? controller.abort() : void run(message)));
+parentPort?.on('message', (message: JobRequest | 'cancel') =>
+  message === 'cancel' ? controller.abort() : void run(message),
+);

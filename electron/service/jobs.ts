@@ -44,7 +44,10 @@ export class JobRunner {
           void worker.terminate();
         };
         const fail = (message: string) =>
-          relay({ line: `${JSON.stringify({ event: 'failed', message, steps: [] } satisfies JobEvent)}\n`, last: true });
+          relay({
+            line: `${JSON.stringify({ event: 'failed', message, steps: [] } satisfies JobEvent)}\n`,
+            last: true,
+          });
         worker.on('message', relay).on('error', ({ message }) => fail(message));
         worker.on('exit', () => {
           fail('Cancelled');

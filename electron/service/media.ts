@@ -42,7 +42,9 @@ export function media(workspace: Workspace): { app: Hono; close(): void } {
   const app = new Hono();
   app.get('/photo', async (context) => {
     const { store, imId, photo } = await frameOf(context);
-    return photo ? picture(photo) : context.json({ message: `${store.pathOf('rgb')}: there is no photo for frame ${imId}` }, 404);
+    return photo
+      ? picture(photo)
+      : context.json({ message: `${store.pathOf('rgb')}: there is no photo for frame ${imId}` }, 404);
   });
   app.get('/depth', async (context) => {
     const { store, imId, depth } = await frameOf(context);
@@ -53,7 +55,11 @@ export function media(workspace: Workspace): { app: Hono; close(): void } {
   });
   app.get('/mesh/:objId', async ({ req }) => {
     const [dataset, objId] = [await workspace.dataset(), Number(req.param('objId'))];
-    return bytesResponse(dataset.part(objId).box ? writePly(await dataset.mesh(objId)) : await readCapped(dataset.meshPath(objId), MESH_LIMIT));
+    return bytesResponse(
+      dataset.part(objId).box
+        ? writePly(await dataset.mesh(objId))
+        : await readCapped(dataset.meshPath(objId), MESH_LIMIT),
+    );
   });
   app.get('/texture/:objId', async ({ req }) => {
     const dataset = await workspace.dataset();

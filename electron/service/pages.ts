@@ -28,7 +28,9 @@ async function built(name: string): Promise<Response> {
   const policy = name.startsWith('assets/worker-') ? WORKER_POLICY : PAGE_POLICY;
   const caching = name.startsWith('assets/') ? 'private, max-age=31536000, immutable' : 'no-store';
   const type = getMimeType(name) ?? 'application/octet-stream';
-  return new Response(bytes, { headers: { 'content-type': type, 'content-security-policy': policy, 'cache-control': caching } });
+  return new Response(bytes, {
+    headers: { 'content-type': type, 'content-security-policy': policy, 'cache-control': caching },
+  });
 }
 
 export const pages = new Hono()

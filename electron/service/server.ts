@@ -43,7 +43,9 @@ export async function listen(service: Service, port: number): Promise<{ address:
   const token = randomBytes(24).toString('base64url');
   const server = createServer(getRequestListener(guarded(service, token).fetch, { overrideGlobalObjects: false }));
   await once(server.listen(port, '127.0.0.1'), 'listening').catch((error) => {
-    throw new InputError(codeOf(error) === 'EADDRINUSE' ? `Port ${port} is taken. Choose another with --port.` : messageOf(error));
+    throw new InputError(
+      codeOf(error) === 'EADDRINUSE' ? `Port ${port} is taken. Choose another with --port.` : messageOf(error),
+    );
   });
   return {
     address: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?token=${token}`,

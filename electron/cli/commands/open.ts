@@ -10,7 +10,9 @@ export default defineCommand((command) =>
     .action(async (path: string | undefined, { demo, cam }: { demo?: boolean; cam?: string }) => {
       if (path && !existsSync(path)) throw new InputError(`${path}: there is no such file or folder`);
       const { hasDisplay, showWindow } = await import('../window');
-      const hindrance = await showWindow([path && resolve(path), demo && '--demo', cam && `--cam=${cam}`].filter((arg) => typeof arg === 'string'));
+      const hindrance = await showWindow(
+        [path && resolve(path), demo && '--demo', cam && `--cam=${cam}`].filter((arg) => typeof arg === 'string'),
+      );
       if (!hindrance) return;
       console.error(`${hindrance}, so PosePin runs in a browser instead.`);
       const { serveToBrowser } = await import('../browser');

@@ -28,7 +28,9 @@ it('pieces of any size are written in order', async () => {
 it('a staged folder appears only when it is done, and never replaces a folder', async () => {
   const parent = scratch();
   const fill = (staging) => writeFiles(staging, [['a/b', 'x']]);
-  await expect(stageFolder(join(parent, 'out'), (staging) => fill(staging).then(() => Promise.reject(new Error('no'))))).rejects.toThrow('no');
+  await expect(
+    stageFolder(join(parent, 'out'), (staging) => fill(staging).then(() => Promise.reject(new Error('no')))),
+  ).rejects.toThrow('no');
   expect(readdirSync(parent)).toEqual([]);
   const { ino } = statSync(parent);
   await stageFolder(parent, fill);

@@ -16,10 +16,18 @@ const grants = [
 it.each([
   ['optional', z.object({ a: sourcePath.optional() }), (a) => ({ a })],
   ['described and checked', z.object({ a: sourcePath.max(999).describe('x') }), (a) => ({ a })],
-  ['in a list', z.object({ a: z.array(z.object({ b: sourcePath })).default([]) }), (b) => ({ a: [{ b: picked }, { b }] })],
+  [
+    'in a list',
+    z.object({ a: z.array(z.object({ b: sourcePath })).default([]) }),
+    (b) => ({ a: [{ b: picked }, { b }] }),
+  ],
   ['in a record', z.record(z.string(), sourcePath.nullable()), (a) => ({ a })],
   ['in a tuple', z.tuple([z.number(), sourcePath]), (a) => [1, a]],
-  ['in a union', z.discriminatedUnion('k', [z.object({ k: z.literal(1) }), z.object({ k: z.literal(2), a: sourcePath })]), (a) => ({ k: 2, a })],
+  [
+    'in a union',
+    z.discriminatedUnion('k', [z.object({ k: z.literal(1) }), z.object({ k: z.literal(2), a: sourcePath })]),
+    (a) => ({ k: 2, a }),
+  ],
 ])('finds a path that is %s', (_, schema, inputWith) => {
   assertInputGranted(grants, schema, inputWith(join(picked, 'file')));
   expect(() => assertInputGranted(grants, schema, inputWith(other))).toThrow(/only what you have chosen/);
@@ -28,7 +36,13 @@ it.each([
 it('lets a job write only where the user chose a target, and not through a link', () => {
   symlinkSync(other, join(writable, 'link'));
   assertInputGranted(grants, targetPath, join(writable, 'new/file'));
-  for (const path of [picked, `${writable}-twin`, 'relative', join(writable, 'link/file'), `${writable}/link/../file`]) {
+  for (const path of [
+    picked,
+    `${writable}-twin`,
+    'relative',
+    join(writable, 'link/file'),
+    `${writable}/link/../file`,
+  ]) {
     expect(() => assertInputGranted(grants, targetPath, path)).toThrow(/chosen|leads out/);
   }
 });
@@ -40,6 +54,8 @@ it('can look into the input of every job', async () => {
     const { contract } = await loadJob(name);
     expect(contract.name).toBe(name);
     // The search does not follow references, which a recursive schema would need.
-    expect(JSON.stringify(z.toJSONSchema(contract.input, { io: 'input', unrepresentable: 'any' }))).not.toContain('$ref');
+    expect(JSON.stringify(z.toJSONSchema(contract.input, { io: 'input', unrepresentable: 'any' }))).not.toContain(
+      '$ref',
+    );
   }
 });
