@@ -12,7 +12,7 @@ import { measureCorners } from './corners';
 import { MIN_CORNERS, type Sighting } from './detect';
 import type { GreyImage } from './grey';
 
-export interface BoardPose {
+interface BoardPose {
   readonly boardToCamera: Pose;
   readonly corners: number;
   readonly rmsPx: number;

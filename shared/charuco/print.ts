@@ -6,7 +6,7 @@ import { markerCells } from './markers';
 type Box = readonly [number, number, number, number];
 
 /** A page in mm, from its top left. */
-export interface Sheet {
+interface Sheet {
   readonly width: number;
   readonly height: number;
   readonly paper?: string;

@@ -112,7 +112,7 @@ export function numbersIn(table: Table, row: Row, column: number, count: number)
 export const numberIn = (table: Table, row: Row, column: number): number => numbersIn(table, row, column, 1)[0];
 
 /** A list of numbers is written with spaces between them. */
-export type Cell = string | number | readonly number[] | undefined;
+type Cell = string | number | readonly number[] | undefined;
 
 /** Text that a spreadsheet would run as a formula gets an apostrophe in front. */
 export function writeCsv(header: readonly string[], rows: readonly (readonly Cell[])[]): string {

@@ -24,7 +24,7 @@ export interface Witness {
 /** The cameras' poses, by image id. */
 export type Placement = ReadonlyMap<number, Pose>;
 
-export interface Agreement {
+interface Agreement {
   readonly modelToWorld: Pose;
   readonly frames: number;
   /** How far the labels lie from the one resting pose: in the image, and in space (the median of the worst corner). */

@@ -115,7 +115,7 @@ export interface WrittenPose extends Convention {
 }
 
 /** The options that state a convention, for messages. */
-export interface OptionNames {
+interface OptionNames {
   readonly unit: string;
   readonly rotation: string;
 }

@@ -17,7 +17,7 @@ export interface FrameKeys {
   readonly original?: string;
 }
 
-export interface Matching {
+interface Matching {
   readonly match?: Match;
   readonly timeUnit?: TimeUnit;
   /** Added to the log's times. */

@@ -10,7 +10,7 @@ import { ROTATIONS } from './convention';
 export const MAX_RECONSTRUCTION_BYTES = 500 * 2 ** 20;
 
 /** A photo that structure from motion has placed. The lengths have the reconstruction's own scale. */
-export interface PlacedImage {
+interface PlacedImage {
   readonly name: string;
   readonly worldToCamera: Pose;
 }
