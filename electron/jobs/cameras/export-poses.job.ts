@@ -49,13 +49,14 @@ async function flangeToModel(input: Input): Promise<Pose | undefined> {
   return input.grasp || input.tool ? compose(await read(input.grasp), invert(await read(input.tool))) : undefined;
 }
 
-/** A scene's cameras with their frames, in which the same physical instance has the same number throughout. */
-async function runsOf(dataset: Dataset, folder: string): Promise<{ scene: SceneStore; frames: Frame[] }[]> {
+/** A scene's cameras with their frames. With `numbered`, labels at one place in the world share an instance number. */
+async function runsOf(dataset: Dataset, folder: string, numbered: boolean) {
   const scenes = await Promise.all(
     dataset.selected.filter((ref) => ref.scene === folder).map((ref) => dataset.scene(ref)),
   );
-  const runs = scenes.map((scene) => scene.imIds.map((imId) => scene.frame(imId)));
-  return withInstances(runs, (objId) => dataset.part(objId)).map((frames, run) => ({ scene: scenes[run], frames }));
+  const stored = scenes.map((scene) => scene.imIds.map((imId) => scene.frame(imId)));
+  const runs = numbered ? withInstances(stored, (objId) => dataset.part(objId)) : stored;
+  return runs.map((frames, run) => ({ scene: scenes[run], frames }));
 }
 
 function recordOf(ref: SceneRef, frame: Frame, gtId: number, label: Label, part: Part, pose: Pose): PoseRecord {
@@ -74,7 +75,7 @@ async function gather(input: Input, dataset: Dataset, context: JobContext) {
   for (const [done, folder] of folders.entries()) {
     context.signal.throwIfAborted();
     context.progress({ done, total: folders.length, text: 'Reading poses' });
-    for (const { scene, frames } of await runsOf(dataset, folder)) {
+    for (const { scene, frames } of await runsOf(dataset, folder, input.frame === 'world')) {
       const toCamera = await referenceToCamera(input, scene, frames);
       for (const frame of frames) {
         const view = toCamera(frame);
