@@ -1,7 +1,7 @@
 <script lang="ts">
   import { onDestroy } from 'svelte';
   import { devicePixelRatio } from 'svelte/reactivity/window';
-  import type { Camera } from '#shared/camera/camera';
+  import { cameraKey, type Camera } from '#shared/camera/camera';
   import { messageOf } from '#shared/errors';
   import { notify } from '../state/notices.svelte';
   import type { Figure } from './figure';
@@ -19,6 +19,11 @@
   let canvas: HTMLCanvasElement;
   let painter: Painter | undefined;
   let restored = $state(0);
+  let painted: unknown[] = [];
+  /** What the next animation frame paints. */
+  let due: (() => void) | undefined;
+
+  const inputsOf = ({ model, pose, surface, lines }: Figure) => [model, pose, JSON.stringify([surface, lines])];
 
   $effect(() => {
     void restored;
@@ -27,20 +32,27 @@
     const [shown, beside, onCanvas] = [figures, extra, cameraOnCanvas(camera, viewport, density)];
     // WebGL is slow to start, and the photo should not wait for it.
     if (!painter && shown.length === 0 && !beside) return;
-    const request = requestAnimationFrame(() => {
+    if (!due) requestAnimationFrame(() => due?.());
+    due = () => {
+      due = undefined;
+      const inputs = [restored, width, height, cameraKey(onCanvas), beside, ...shown.flatMap(inputsOf)];
+      if (inputs.length === painted.length && inputs.every((input, index) => input === painted[index])) return;
+      painted = inputs;
       try {
         (painter ??= new Painter(canvas)).paint(shown, onCanvas, width, height, density, beside);
       } catch (error) {
         notify(`The meshes cannot be drawn. ${messageOf(error)}`, 'bad');
       }
-    });
-    return () => cancelAnimationFrame(request);
+    };
   });
 
   $effect(() => {
     canvas.addEventListener('webglcontextrestored', () => restored++);
   });
-  onDestroy(() => painter?.dispose());
+  onDestroy(() => {
+    due = undefined;
+    painter?.dispose();
+  });
 </script>
 
 <canvas class="layer" bind:this={canvas}></canvas>

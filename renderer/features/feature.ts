@@ -33,6 +33,8 @@ export interface Feature {
   readonly intrinsicsTools?: Component;
   /** Claims a press of the left button on the photo, ahead of pinning. */
   press?(pointer: Pointer): Gesture | undefined;
+  /** The cursor while a tool takes the presses on the photo; pinning then shows no aids. */
+  cursor?(pointer: Pointer): string | undefined;
   /** Replaces the hint over the photo, as while a tool is active. */
   hint?(): string | undefined;
   /** Claims dropped or picked paths that did not open as a BOP dataset. Those with a lower `openRank` are asked first. */

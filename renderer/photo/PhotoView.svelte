@@ -24,10 +24,15 @@
   const { viewport } = photoView;
   const figures = $derived(overlayFigures());
   const hint = $derived(currentHint());
-  const target = $derived(photoView.pointer && !editor.preview ? targetAt(photoView.pointer) : undefined);
+  const toolCursor = $derived(
+    features.map(({ cursor }) => photoView.pointer && cursor?.(photoView.pointer)).find(Boolean),
+  );
+  const target = $derived(
+    photoView.pointer && !editor.preview && !toolCursor ? targetAt(photoView.pointer) : undefined,
+  );
   const magnified = $derived.by(() => {
     const { pointer, dragged } = photoView;
-    const aiming = pointer && !pointer.event.buttons && !editor.preview && target?.kind !== 'label';
+    const aiming = pointer && !pointer.event.buttons && !editor.preview && !toolCursor && target?.kind !== 'label';
     return dragged ?? (aiming && viewport.contains(pointer.pixel) ? pointer.pixel : undefined);
   });
 
@@ -53,13 +58,15 @@
       <Surface
         name="Photo"
         bind:viewport={photoView.viewport}
-        cursor={target ? CURSORS[target.kind] : 'crosshair'}
+        cursor={toolCursor ?? (target ? CURSORS[target.kind] : 'crosshair')}
         press={pressPhoto}
         {hover}
       >
         <PhotoCanvas photo={editor.photo} {viewport} />
         {#each features as { underOverlay: Layer }, index (index)}<Layer />{/each}
-        <FigureCanvas {figures} camera={editor.frame.camera} {viewport} />
+        <!-- Two canvases, so that moving the selected label does not draw all the others again. -->
+        <FigureCanvas figures={figures.others} camera={editor.frame.camera} {viewport} />
+        <FigureCanvas figures={figures.selected} camera={editor.frame.camera} {viewport} />
         {#each features as { overOverlay: Layer }, index (index)}<Layer />{/each}
         <PhotoPins spot={target?.kind === 'spot' ? target.spot : undefined} />
         {#if settings.loupe && magnified}<Loupe photo={editor.photo} pixel={magnified} {viewport} />{/if}

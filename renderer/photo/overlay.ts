@@ -5,11 +5,12 @@ import { editor } from '../state/editor.svelte';
 import { settings, view } from '../state/settings.svelte';
 
 /** The open frame's labels, in the chosen style. */
-export function overlayFigures(): Figure[] {
-  if (!editor.frame || view.overlayHidden) return [];
-  return editor.frame.labels.flatMap((label, index): Figure[] => {
+export function overlayFigures(): { selected: Figure[]; others: Figure[] } {
+  const figures = { selected: [] as Figure[], others: [] as Figure[] };
+  if (view.overlayHidden) return figures;
+  editor.frame?.labels.forEach((label, index) => {
     const model = editor.hidden.has(index) ? undefined : modelOf(label.objId);
-    if (!model) return [];
+    if (!model) return;
     const selected = index === editor.selected;
     const colour = labelColour(label);
     const faded = !selected && editor.selected !== undefined;
@@ -19,6 +20,7 @@ export function overlayFigures(): Figure[] {
       translucent: { lines, surface: { colour, opacity: faded ? 0.3 : 0.5 } },
       textured: { lines: selected ? lines : undefined, surface: { colour, opacity: 1, textured: true } },
     };
-    return [{ model, pose: label.pose, inFront: selected, ...styles[settings.overlay] }];
+    figures[selected ? 'selected' : 'others'].push({ model, pose: label.pose, ...styles[settings.overlay] });
   });
+  return figures;
 }

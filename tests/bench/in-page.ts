@@ -45,7 +45,7 @@ export const timeFrameSteps = (window, key, count, pauseMs) =>
      for (let i = 0; i < ${count}; i++) {
        const changed = new Promise((done) => {
          const observer = new MutationObserver(() => done(observer.disconnect()));
-         observer.observe(document.querySelector('[aria-label=Frames]'), { subtree: true, attributeFilter: ['aria-current'] });
+         observer.observe(document.querySelector('[aria-label=Frames] i'), { attributes: true });
        });
        const from = performance.now();
        document.body.dispatchEvent(new KeyboardEvent('keydown', { key: '${key}', bubbles: true }));
