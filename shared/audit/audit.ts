@@ -6,7 +6,7 @@ import { checkDuplicates, checkKeys } from './checks/count';
 import { checkDepthOffsets, checkDepthScale } from './checks/depth';
 import { checkFiles } from './checks/files';
 import { checkIntersections } from './checks/intersection';
-import { checkIntrinsics } from './checks/intrinsics';
+import { checkImageSize, checkIntrinsics } from './checks/intrinsics';
 import { checkJumps } from './checks/jumps';
 import { checkDrift, checkOverlay } from './checks/overlay';
 import { checkRotations } from './checks/rotation';
@@ -23,6 +23,7 @@ const CHECKS: readonly Check[] = [
   checkMasks,
   checkKeys,
   checkFiles,
+  checkImageSize,
   checkRotations,
   checkConventions,
   checkSceneUnit,

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pinhole } from '#shared/camera/camera';
 import { writeSceneFiles } from '#shared/formats/bop/frame';
@@ -12,9 +12,10 @@ import { measurePart } from '#shared/mesh/measure';
 import { writeFiles } from '#electron/files/write';
 import { encodeDepthPng, encodePng } from '#electron/images/write';
 import { scratch } from './data';
+import { readJson, snapshot } from './datasets';
 import { boxMesh } from './shapes';
 
-export const readJson = (...parts) => JSON.parse(readFileSync(join(...parts), 'utf8'));
+export { readJson, snapshot as filesBelow };
 
 /** Lets `change` edit the file's value in place. */
 export function editJson(path, change) {
@@ -22,14 +23,6 @@ export function editJson(path, change) {
   change(value);
   writeFileSync(path, JSON.stringify(value));
 }
-
-/** Every file below a folder, by its relative path, as base64. */
-export const filesBelow = (folder) =>
-  Object.fromEntries(
-    readdirSync(folder, { recursive: true })
-      .filter((name) => statSync(join(folder, name)).isFile())
-      .map((name) => [name, readFileSync(join(folder, name), 'base64')]),
-  );
 
 export const SIZE = { width: 160, height: 120 };
 

@@ -14,7 +14,7 @@ async function run(path: string, out: string, options: Options): Promise<void> {
   const { incomplete, withhold, allowErrors, delta } = options;
   const input = { scope: scopeOf(path, options), out: resolve(out), incomplete, withhold, allowErrors, delta };
   const result = await runJob(exportBopJob, input, options);
-  for (const line of listFindings(result.findings)) console.error(printable(line));
+  for (const line of listFindings(result.check.findings)) console.error(printable(line));
   if (result.outcome === 'refused') {
     throw new InputError('The check found errors, so nothing was written. Repair them, or give --allow-errors.');
   }

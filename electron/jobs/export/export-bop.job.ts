@@ -2,6 +2,7 @@ import { readdir } from 'node:fs/promises';
 import { UsageError } from '#shared/errors';
 import { goesOutLabelled, nameIncomplete } from '#shared/export/selection';
 import { splitOf } from '#shared/formats/bop/splits';
+import { sumOf } from '#shared/lists';
 import { exportBopJob, type ExportInput, type ExportResult, type SceneSurvey } from '#shared/service/jobs/export-bop';
 import { counted } from '#shared/text';
 import type { Dataset } from '../../dataset/types';
@@ -30,53 +31,55 @@ async function refuseWrongCall({ summary: { root, scenes } }: Dataset, { out, wi
     throw new UsageError(`There is no split "${unknown}" to withhold; the splits are ${splits.join(', ')}.`);
 }
 
-function settleIncomplete(surveys: readonly SceneSurvey[], { incomplete }: ExportInput, { note }: JobContext): void {
-  const sum = (count: (scene: SceneSurvey) => number) => surveys.reduce((total, scene) => total + count(scene), 0);
-  const [open, unlabelled, pending] = [
-    sum((scene) => scene.incomplete.length),
-    sum((scene) => scene.unlabelled),
-    sum((scene) => scene.pending),
-  ];
-  if (open > 0 && !incomplete) {
-    const lines = surveys.filter((scene) => scene.incomplete.length > 0).map((scene) => `  ${nameIncomplete(scene)}`);
-    throw new UsageError(
-      [
-        `${counted(open, 'frame is', 'frames are')} incomplete: a part with no label there would train as background.`,
-        ...lines.slice(0, SCENES_NAMED),
-        ...(lines.length > SCENES_NAMED ? [`  and ${counted(lines.length - SCENES_NAMED, 'more scene')}`] : []),
-        'Finish them and mark them complete, or choose --incomplete skip or --incomplete include.',
-      ].join('\n'),
-    );
-  }
+function refuseIncomplete(surveys: readonly SceneSurvey[]): void {
+  const open = sumOf(surveys, (scene) => scene.incomplete.length);
+  if (open === 0) return;
+  const lines = surveys.filter((scene) => scene.incomplete.length > 0).map((scene) => `  ${nameIncomplete(scene)}`);
+  throw new UsageError(
+    [
+      `${counted(open, 'frame is', 'frames are')} incomplete: a part with no label there would train as background.`,
+      ...lines.slice(0, SCENES_NAMED),
+      ...(lines.length > SCENES_NAMED ? [`  and ${counted(lines.length - SCENES_NAMED, 'more scene')}`] : []),
+      'Finish them and mark them complete, or choose --incomplete skip or --incomplete include.',
+    ].join('\n'),
+  );
+}
+
+function noteLeftOut(surveys: readonly SceneSurvey[], { incomplete }: ExportInput, { note }: JobContext): void {
   const left = [
-    incomplete === 'skip' && open > 0 && counted(open, 'incomplete frame'),
-    unlabelled > 0 && counted(unlabelled, 'unlabelled frame'),
-    pending > 0 && counted(pending, 'draft or proposal', 'drafts and proposals'),
-  ].filter(Boolean);
-  if (left.length > 0) note(`Leaving out ${new Intl.ListFormat('en-GB').format(left as string[])}.`);
+    counted(incomplete === 'skip' ? sumOf(surveys, (scene) => scene.incomplete.length) : 0, 'incomplete frame'),
+    counted(
+      sumOf(surveys, (scene) => scene.unlabelled),
+      'unlabelled frame',
+    ),
+    counted(
+      sumOf(surveys, (scene) => scene.pending),
+      'draft or proposal',
+      'drafts and proposals',
+    ),
+  ].filter((text) => !text.startsWith('0'));
+  if (left.length > 0) note(`Left out: ${left.join(', ')}.`);
 }
 
 export default implement(exportBopJob, async (input, context): Promise<ExportResult> => {
   const { scope, out, incomplete, withhold, delta } = input;
   const dataset = await context.open(scope);
   await refuseWrongCall(dataset, input);
-  settleIncomplete(
-    (await survey(dataset, context)).filter(({ split }) => !withhold.includes(split)),
-    input,
-    context,
-  );
+  const surveys = (await survey(dataset, context)).filter(({ split }) => !withhold.includes(split));
+  if (!incomplete) refuseIncomplete(surveys);
 
-  const { findings } = await audit(dataset, context, {
+  const check = await audit(dataset, context, {
     only: ({ scene }, frame) => !withhold.includes(splitOf(scene)) && goesOutLabelled(frame, incomplete),
   });
-  if (!input.allowErrors && findings.some(({ severity }) => severity === 'error'))
-    return { outcome: 'refused', findings };
+  if (!input.allowErrors && check.findings.some(({ severity }) => severity === 'error'))
+    return { outcome: 'refused', check };
 
+  noteLeftOut(surveys, input, context);
   if (!scope.shard) {
     const exported = await stageFolder(out, async (staging) =>
       exportTop(dataset, staging, await exportScenes(dataset, staging, input, context), delta, context),
     );
-    return { outcome: 'written', exported, findings };
+    return { outcome: 'written', exported, check };
   }
   const shards = new Shards(dataset, input, scope.shard);
   await shards.write((staging) => exportScenes(dataset, staging, input, context));
@@ -84,5 +87,5 @@ export default implement(exportBopJob, async (input, context): Promise<ExportRes
   const exported =
     shards.allDone &&
     (await shards.join(out, (staging, records) => exportTop(dataset, staging, records, delta, context)));
-  return exported ? { outcome: 'written', exported, findings } : { outcome: 'waiting', findings };
+  return exported ? { outcome: 'written', exported, check } : { outcome: 'waiting', check };
 });

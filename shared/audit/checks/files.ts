@@ -1,17 +1,12 @@
-import { misfit } from '../../camera/camera';
 import { isLabelled } from '../../labels/frame';
 import { groupBy } from '../../lists';
 import { counted } from '../../text';
 import { finding } from '../finding';
 import type { Check } from '../scene';
 
-/** Files that are missing or unusable, and intrinsics that cannot be the image's. */
+/** Files that are missing or unusable. */
 export const checkFiles: Check = (scene) => {
   const problems = scene.frames.flatMap((at) => (at.evidence?.problems ?? []).map((problem) => ({ at, problem })));
-  const misfits = scene.frames.flatMap((at) => {
-    const problem = at.evidence?.size && misfit(at.frame.camera, at.evidence.size);
-    return problem ? { at, problem } : [];
-  });
   const unscaled = scene.frames.filter(({ frame, hasDepth }) => hasDepth && !frame.depthScale);
   return [
     ...Array.from(
@@ -21,15 +16,6 @@ export const checkFiles: Check = (scene) => {
     ...scene.frames
       .filter(({ frame, hasPhoto }) => isLabelled(frame) && !hasPhoto)
       .map((at) => finding('no-image', 'error', at, 'The frame has a key in scene_gt.json, but no image.')),
-    ...misfits.slice(0, 1).map(({ at, problem }) => ({
-      ...finding(
-        'intrinsics',
-        'error',
-        misfits.length > 1 ? scene : at,
-        `${problem} They are probably for another image size.`,
-      ),
-      explains: scene.labels.filter(({ imId }) => misfits.some((other) => other.at.imId === imId)),
-    })),
     ...unscaled
       .slice(0, 1)
       .map(() =>

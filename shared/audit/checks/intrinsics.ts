@@ -1,5 +1,5 @@
 /** `overlay`: a miss that all labels share, which is the camera's fault. */
-import { isDistorted } from '../../camera/camera';
+import { isDistorted, misfit } from '../../camera/camera';
 import { clamp, median, minBy } from '../../geometry/scalar';
 import { pixelDistance, type Vec2 } from '../../geometry/vector';
 import { missOf } from '../evidence/overlay';
@@ -99,4 +99,21 @@ export const checkIntrinsics: Check = (scene): Verdict[] => {
   const follows = (miss: Miss) => pixelDistance(miss.shift, best.predict(miss)) < LEAST_PX + 0.2 * typical;
   const explains = scene.labels.filter((at) => gross || (missesPhoto(at) && missAt(at).some(follows)));
   return [{ ...finding(cause, gross ? 'error' : 'warning', scene, describe(best, scene, sizes[0])), explains }];
+};
+
+/** A principal point outside the image is right for a crop, so it is a fault only if the labels miss too. */
+export const checkImageSize: Check = (scene) => {
+  const problems = new Map(
+    scene.frames.flatMap(({ imId, frame, evidence }) => {
+      const problem = evidence?.size && misfit(frame.camera, evidence.size);
+      return problem ? [[imId, problem] as const] : [];
+    }),
+  );
+  const labels = scene.labels.filter(({ imId }) => problems.has(imId));
+  if (labels.filter((at) => at.seen.silhouette.count === 0 || missesPhoto(at)).length <= labels.length / 2) return [];
+  const [{ imId }] = labels;
+  const message = `${problems.get(imId)} They are likely for another image size.`;
+  return [
+    { ...finding('intrinsics', 'error', problems.size > 1 ? scene : { ...scene, imId }, message), explains: labels },
+  ];
 };

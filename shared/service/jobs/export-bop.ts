@@ -1,7 +1,7 @@
 import { z } from 'zod';
-import type { Finding } from '../../audit/finding';
 import type { SceneRef } from '../../labels/frame';
 import { defineJob, scopeSchema, targetPath } from '../job';
+import type { CheckResult } from './check';
 import { deltaSchema } from './masks';
 
 export interface SceneSurvey extends SceneRef {
@@ -30,7 +30,7 @@ export interface Exported {
   readonly withheld: number;
 }
 
-export type ExportResult = { readonly findings: readonly Finding[] } & (
+export type ExportResult = { readonly check: CheckResult } & (
   | { readonly outcome: 'written'; readonly exported: Exported }
   /** The check found errors, and nothing was written. */
   | { readonly outcome: 'refused' }

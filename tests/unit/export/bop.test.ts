@@ -120,7 +120,7 @@ describe('export bop', () => {
     const { out, result } = await exported(root);
     expect(result).toMatchObject({
       outcome: 'refused',
-      findings: expect.arrayContaining([expect.objectContaining({ cause: 'duplicate' })]),
+      check: { findings: expect.arrayContaining([expect.objectContaining({ cause: 'duplicate' })]) },
     });
     expect(readdirSync(dirname(out))).toEqual([]);
     expect((await exported(root, { allowErrors: true })).result.outcome).toBe('written');

@@ -1,0 +1,31 @@
+import { ShieldCheck } from '@lucide/svelte';
+import { pickTarget } from '../../service/files';
+import { editor } from '../../state/editor.svelte';
+import { notify } from '../../state/notices.svelte';
+import type { Feature } from '../feature';
+import { checking } from './findings.svelte';
+import FindingsTab from './FindingsTab.svelte';
+
+async function saveReport(): Promise<void> {
+  const path = await pickTarget('Save the report', `${editor.dataset!.name}-check.html`);
+  if (path && (await checking.check(path))) notify(`Wrote the report to ${path}.`, 'good');
+}
+
+const common = { menu: 'Dataset', section: 'check', enabled: () => !!editor.dataset } as const;
+
+export default {
+  tab: { id: 'findings', title: 'Findings', rank: 2, component: FindingsTab },
+  actions: [
+    {
+      ...common,
+      id: 'check',
+      title: 'Check labels',
+      keys: ['Shift+C'],
+      icon: ShieldCheck,
+      place: 'top',
+      caption: 'Check',
+      run: () => checking.check(),
+    },
+    { ...common, id: 'check-report', title: 'Save a report of the check…', run: saveReport },
+  ],
+} satisfies Feature;

@@ -1,0 +1,61 @@
+import type { Finding } from '#shared/audit/finding';
+import { finalLabels } from '#shared/labels/frame';
+import { checkJob, repairJob, type CheckResult } from '#shared/service/jobs/check';
+import { counted } from '#shared/text';
+import { editor } from '../../state/editor.svelte';
+import { JobRun } from '../../state/jobs.svelte';
+import { goTo } from '../../state/navigation';
+import { notify } from '../../state/notices.svelte';
+import { view } from '../../state/settings.svelte';
+import { undoStack, type UndoStep } from '../../state/undo.svelte';
+
+interface Checked {
+  readonly root: string;
+  readonly result: CheckResult;
+  /** The last edit before the check. */
+  readonly after?: UndoStep;
+}
+
+class Checking {
+  readonly run = new JobRun();
+  reach = $state<'dataset' | 'scene'>('dataset');
+  /** The finding that was last gone to. */
+  visited = $state.raw<Finding>();
+  #checked = $state.raw<Checked>();
+
+  readonly result = $derived(this.#checked?.root === editor.dataset?.root ? this.#checked?.result : undefined);
+  readonly outdated = $derived(this.#checked?.after !== undoStack.done.at(-1));
+
+  show(result: CheckResult): void {
+    this.#checked = { root: editor.dataset!.root, result, after: undoStack.done.at(-1) };
+    view.tab = 'findings';
+  }
+
+  /** Also writes the HTML page, if given a path for it. False if it failed or was cancelled. */
+  async check(report?: string): Promise<boolean> {
+    const [{ root }, after] = [editor.dataset!, undoStack.done.at(-1)];
+    const scope = this.reach === 'scene' && editor.scene ? { path: editor.sceneScope.path } : editor.datasetScope;
+    view.tab = 'findings';
+    const result = await this.run.start('Checking', checkJob, { scope, report });
+    if (result) this.#checked = { root, result, after };
+    return !!result;
+  }
+
+  async repair(findings: readonly Finding[]): Promise<void> {
+    const repairs = findings.flatMap(({ scene, cam, repair }) => (repair ? { scene, cam, repair } : []));
+    const result = await this.run.start('Repair', repairJob, { scope: editor.datasetScope, findings: repairs });
+    if (!result) return;
+    notify(`Repaired ${counted(result.frames, 'frame')}.`, 'good', { title: 'Undo', run: undoStack.undo });
+    await this.check();
+  }
+
+  async goTo(found: Finding): Promise<void> {
+    this.visited = found;
+    await goTo(found, found.im_id ?? undefined);
+    const { frame } = editor;
+    const label = frame && found.gt_id !== null ? finalLabels(frame).at(found.gt_id) : undefined;
+    editor.select(label && frame?.labels.indexOf(label));
+  }
+}
+
+export const checking = new Checking();

@@ -1,0 +1,33 @@
+import { PackageCheck } from '@lucide/svelte';
+import { describeMasks } from '#shared/masks/summary';
+import { masksJob } from '#shared/service/jobs/masks';
+import { openDialog } from '../../state/dialogs.svelte';
+import { editor } from '../../state/editor.svelte';
+import { runInBackground } from '../../state/jobs.svelte';
+import { notify } from '../../state/notices.svelte';
+import type { Feature } from '../feature';
+
+async function writeMasks(): Promise<void> {
+  const result = await runInBackground('Writing masks', masksJob, { scope: editor.datasetScope });
+  if (result) notify(describeMasks(result), 'good');
+}
+
+const enabled = () => !!editor.dataset;
+
+export default {
+  actions: [
+    {
+      id: 'export-bop',
+      title: 'Export as BOP…',
+      menu: 'File',
+      section: 'export',
+      keys: ['Mod+E'],
+      icon: PackageCheck,
+      place: 'top',
+      caption: 'Export',
+      enabled,
+      run: async () => openDialog((await import('./ExportDialog.svelte')).default),
+    },
+    { id: 'masks', title: 'Write masks', menu: 'Dataset', section: 'check', enabled, run: writeMasks },
+  ],
+} satisfies Feature;
