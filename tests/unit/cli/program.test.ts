@@ -1,7 +1,8 @@
-import { chmodSync, readdirSync } from 'node:fs';
-import { join } from 'node:path';
+import { chmodSync, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, it } from 'vitest';
-import { posepin } from '#tests/support/cli';
+import { posepin, startCli } from '#tests/support/cli';
 import { copyOf, DEMO, scratch } from '#tests/support/data';
 import { entryAt, K, labelAt, openScene, put, readJson, SCENE, snapshot, tinyDataset } from '#tests/support/datasets';
 import { served } from '#tests/support/service';
@@ -89,5 +90,26 @@ it.each([
     expect(await server.ended).toMatchObject({ status: 0, stderr: expect.stringContaining(reason) });
     expect(root).not.toBe(DEMO);
     expect(readJson(root, first.scene, 'scene_gt.json')[2]).toHaveLength(1);
+  },
+);
+
+it(
+  'hands the browser its token by a private file, never on a command line',
+  { skip: process.platform !== 'linux' },
+  async () => {
+    const tools = put(scratch(), { 'xdg-open': '#!/bin/sh\necho "$@" > "${0%/*}/opened"' });
+    chmodSync(join(tools, 'xdg-open'), 0o755);
+    const server = startCli([], {
+      env: { DISPLAY: ':none', ELECTRON_OVERRIDE_DIST_PATH: scratch(), PATH: tools, POSEPIN_HOME: scratch() },
+    });
+    const [address] = await server.until(/http:\S+/);
+    const opened = () => readFileSync(join(tools, 'opened'), 'utf8').trim();
+    await expect.poll(opened, { timeout: 20_000 }).toMatch(/^file:/);
+    const page = fileURLToPath(opened());
+    expect(readFileSync(page, 'utf8')).toContain(address);
+    expect(statSync(dirname(page)).mode & 0o077).toBe(0);
+    server.child.kill('SIGINT');
+    await server.ended;
+    expect(existsSync(page)).toBe(false);
   },
 );
