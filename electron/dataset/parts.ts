@@ -13,7 +13,7 @@ import { ifPresent } from '../files/errors';
 import { withLock } from '../files/lock';
 import { sweep } from '../files/owner';
 import { MEGABYTE, parseFile } from '../files/read';
-import { writeAtomic } from '../files/write';
+import { discard, writeAtomic } from '../files/write';
 
 const INFO = 'models_info.json';
 export const MESH_LIMIT = 1024 * MEGABYTE;
@@ -51,6 +51,8 @@ export interface PartUpdate {
   readonly part: Part;
   /** Files for the models folder, by name: the PLY under `meshName(objId)`, and its texture. */
   readonly files?: Readonly<Record<string, Uint8Array>>;
+  /** Drops the part's entry and its PLY. No scene may have a label of it. */
+  readonly remove?: boolean;
 }
 
 /**
@@ -67,12 +69,14 @@ export async function updateParts(
     await sweep(modelsFolder);
     const updates = await change(await loadParts(root, modelsFolder));
     const entries = await readEntries(root, modelsFolder);
-    for (const { part, files = {} } of updates) {
-      entries.set(part.objId, writePart(part, entries.get(part.objId)));
+    for (const { part, files = {}, remove } of updates) {
+      if (remove) entries.delete(part.objId);
+      else entries.set(part.objId, writePart(part, entries.get(part.objId)));
       for (const [name, bytes] of Object.entries(files)) await writeAtomic(confine(modelsFolder, name), bytes);
     }
     assertHeld();
     if (updates.length > 0) await writeAtomic(join(modelsFolder, INFO), writeTable(entries));
+    for (const { part, remove } of updates) if (remove) await discard(confine(modelsFolder, meshName(part.objId)));
     return updates.map(({ part }) => part);
   });
 }

@@ -48,11 +48,9 @@ export function encodePng(pixels: Pixels, level = 1): Uint8Array {
   const samples = deep ? Buffer.from(image.data.slice().buffer).swap16() : toEightBit(image).data;
   const stride = samples.length / height;
   const rows = new Uint8Array(height * (stride + 1));
-  // Runs alone pack a mask well, so it is spared the filter.
-  const filtered = level > 0 && (deep || channels > 1 || !isMostlyFlat(samples));
   for (let y = 0; y < height; y++) {
     const [from, to] = [y * stride, y * (stride + 1) + 1];
-    if (!filtered || y === 0) rows.set(samples.subarray(from, from + stride), to);
+    if (level === 0 || y === 0) rows.set(samples.subarray(from, from + stride), to);
     else {
       rows[to - 1] = UP_FILTER;
       for (let i = 0; i < stride; i++) rows[to + i] = samples[from + i] - samples[from + i - stride];
@@ -60,12 +58,6 @@ export function encodePng(pixels: Pixels, level = 1): Uint8Array {
   }
   const packed = deflateSync(rows, { level, strategy: constants.Z_RLE, chunkSize: 2 ** 18 });
   return pngFile(image, { bits: deep ? 16 : 8, channels }, [['IDAT', packed]]);
-}
-
-function isMostlyFlat(samples: Uint8Array): boolean {
-  let changes = 0;
-  for (let i = 1; i < samples.length; i += 101) if (samples[i] !== samples[i - 1]) changes++;
-  return changes < samples.length / 1010;
 }
 
 /** 16-bit PNG in steps of `depthScale` mm. A reading too far for 16 bits becomes no reading, not a wrong one. */

@@ -53,7 +53,9 @@
 
 <div class="view-body">
   {#if !part}
-    <EmptyState icon={Box} title="No parts yet" text="Drop a mesh file here to add one." />
+    <EmptyState icon={Box} title="No parts yet" text="Drop a mesh file here to add one, or label an object as a box.">
+      <ActionButton action={actionById('new-box')} look="plain" />
+    </EmptyState>
   {:else if modelProblem(part.objId)}
     <EmptyState icon={Box} title="This mesh cannot be shown" text={modelProblem(part.objId)!} />
   {:else}

@@ -1,5 +1,7 @@
 import type { Camera } from '../camera/camera';
+import { cornersOf } from '../geometry/bounds';
 import { compose, IDENTITY_POSE, invert, type Pose } from '../geometry/pose';
+import { poseDistance } from '../geometry/symmetry';
 import { norm, type Vec3 } from '../geometry/vector';
 import type { DepthImage } from '../image/image';
 import type { Frame } from '../labels/frame';
@@ -7,6 +9,7 @@ import { isPersons, withPose, type Label, type Pin } from '../labels/label';
 import { mapPins } from '../labels/map-pins';
 import { fitBox, type BoxFit, type BoxView } from '../solve/box/fit';
 import { followPins } from '../solve/pins/follow';
+import { applySolution } from '../solve/pins/label';
 import { slidPins } from '../solve/pins/track';
 import { knownSideOf, resizedPoint, scaledLabel, withBox, type Box } from './reshape';
 
@@ -28,6 +31,8 @@ export interface Refit {
 /** Fewer pins leave even a rigid pose open. */
 export const FEWEST_PINS = 4;
 const MOST_OTHER_VIEWS = 12;
+/** In diameters. A label farther than this from where the camera poses put the box is of an object that moved. */
+const SAME_PLACE = 0.25;
 
 /** `alone`: each frame has just this one label of the box, which then needs no instance number to be recognised. */
 export function linkBetween(edited: Sighting, other: Sighting, alone: boolean): Pose | undefined {
@@ -46,8 +51,8 @@ function onPins(label: Label, camera: Camera, { bounds }: Box): Label {
     : label;
 }
 
-function fitted(label: Label, { pose, pins, determined, uncertainty }: BoxFit, sizeStood: boolean): Label {
-  const standing = determined || (sizeStood && label.standing === 'label') ? 'label' : 'draft';
+function fitted(label: Label, { pose, pins, determined, uncertainty }: BoxFit): Label {
+  const standing = determined ? 'label' : 'draft';
   return { ...withPose(label, pose, 'pins'), pins, standing, ...(uncertainty && { uncertainty }) };
 }
 
@@ -98,6 +103,12 @@ export function refitBox(
     (triangulate && fitFromAnchor(part, edited, pinned)) ||
     (edited.label.pins.length >= FEWEST_PINS && fitBox({ ...viewOf(edited), size, others: views, depth, knownSide }));
   if (!fit) return undefined;
+  const sizeStands = edited.label.source === 'hand' || others.some(({ label }) => label.standing === 'label');
+  if (sizeStands && !fit.determined) {
+    const { frame, label } = edited;
+    const rigid = followPins({ camera: frame.camera, pins: label.pins, bounds: part.bounds, prior: fit.pose });
+    return { part, determined: false, edited: applySolution(label, rigid), relabel: (other) => other.label };
+  }
   const grown = withBox(part, fit.size, fit.scaleFrom && { scaleFrom: fit.scaleFrom });
   // With no scale so far, only the picture was right, and scaling about the camera keeps that.
   const factor = part.scaleUnknown ? norm(fit.size) / norm(size) : 1;
@@ -108,9 +119,12 @@ export function refitBox(
     if (label.pins.length >= FEWEST_PINS && !(linked && fit.scaleFrom === 'views'))
       return onPins(kept, frame.camera, grown);
     if (!linked || isPersons(label)) return kept;
+    const pose = compose(linked, fit.pose);
+    const inJointFit = fit.scaleFrom === 'views' && label.pins.length > 0;
+    if (!inJointFit && poseDistance(kept.pose, pose, cornersOf(grown.bounds)) > SAME_PLACE * grown.diameter)
+      return kept;
     const standing = label.pins.length > 0 && label.standing === 'draft' ? 'label' : label.standing;
-    return { ...withPose(kept, compose(linked, fit.pose), label.source), standing };
+    return { ...withPose(kept, pose, label.source), standing };
   };
-  const sizeStood = others.some(({ label }) => label.standing === 'label');
-  return { part: grown, determined: fit.determined, edited: fitted(edited.label, fit, sizeStood), relabel };
+  return { part: grown, determined: fit.determined, edited: fitted(edited.label, fit), relabel };
 }

@@ -42,8 +42,8 @@ export function withBox(part: Box, size: Vec3, info: Partial<BoxInfo> = {}): Box
 }
 
 /** A cube, until pins say more. Two boxes of a category get different names. */
-export function newBox(category: string, present: readonly Part[]): Box {
-  const objId = present.reduce((most, part) => Math.max(most, part.objId), 0) + 1;
+export function newBox(category: string, present: readonly Part[], wantedId?: number): Box {
+  const objId = wantedId ?? present.reduce((most, part) => Math.max(most, part.objId), 0) + 1;
   const names = new Set(present.map(({ name }) => name));
   let name = category;
   for (let count = 2; names.has(name); count++) name = `${category} ${count}`;

@@ -87,3 +87,27 @@ test('a part and a scene, then more frames, are added to the open dataset', asyn
   await window.ready();
   expect(readJson(dataset, 'val/000003/scene_camera.json')[2].original_name).toBe('later.jpg');
 });
+
+test('a folder of photos alone starts a dataset for boxes, with a guessed focal length', async ({ openWindow }) => {
+  const dataset = join(scratch(), 'boxes');
+  const window = await openWindow();
+  const { page, dialog } = window;
+  await page.getByRole('button', { name: 'New dataset' }).waitFor();
+  await window.answerFileDialogs(put(scratch(), { 'rgb/first.jpg': demoFile('rgb/000000.jpg') }));
+  await window.press('ControlOrMeta+o');
+  await expect(dialog).toContainText('The focal length is only a guess');
+  await window.answerFileDialogs(dataset);
+  await dialog.getByRole('button', { name: 'Create…' }).click();
+  await page.getByRole('button', { name: 'New box' }).click();
+  expect(readJson(dataset, 'train/000001/scene_camera.json')[0].focal_estimated).toBe(true);
+
+  await dialog.getByLabel('Category').fill('mug');
+  await window.press('Enter');
+  await expect(dialog).toBeHidden();
+  await window.ready();
+  await window.press('ControlOrMeta+z');
+  await expect(page.getByText('No parts yet')).toBeVisible();
+  await window.press('ControlOrMeta+Shift+z');
+  await window.ready();
+  expect(readJson(dataset, 'models/models_info.json')[1].box.category).toBe('mug');
+});

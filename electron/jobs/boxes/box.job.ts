@@ -1,9 +1,9 @@
 import { linkBetween, refitBox, type Sighting } from '#shared/boxes/refit';
-import { isBox, moveFace, newBox, turnAxes, withBox, type Box } from '#shared/boxes/reshape';
+import { isBox, knownSideOf, moveFace, newBox, turnAxes, withBox, type Box } from '#shared/boxes/reshape';
 import { InputError } from '#shared/errors';
 import { meshName } from '#shared/formats/bop/names';
 import { writePly } from '#shared/formats/ply/write';
-import { sameScene, type Frame } from '#shared/labels/frame';
+import { sameScene, sceneName, type Frame } from '#shared/labels/frame';
 import { withPose, type Label } from '#shared/labels/label';
 import { cuboidMesh } from '#shared/mesh/cuboid';
 import { partName, type Part } from '#shared/mesh/mesh';
@@ -50,7 +50,10 @@ async function fit(
     }
   }
   const [{ depthScale, imId }, { depth: depthFile }] = [edited.frame, home.files(edited.frame.imId)];
-  const depth = metric && depthFile && depthScale ? await readDepthImage(depthFile, depthScale) : undefined;
+  const depth =
+    metric && knownSideOf(part) === undefined && depthFile && depthScale
+      ? await readDepthImage(depthFile, depthScale)
+      : undefined;
   const refit = refitBox(part, edited, [...others.values()], depth);
   if (!refit) return undefined;
   const relabel = (label: Label) => {
@@ -70,7 +73,9 @@ export default implement(boxJob, async ({ path, scene, cam, edit }, context) => 
   const home = await dataset.scene({ scene, cam });
   if (edit.kind === 'new') {
     const [part] = await updateParts(dataset.summary.root, dataset.modelsFolder, (present) => {
-      const box = newBox(edit.category, present);
+      if (present.some(({ objId }) => objId === edit.objId))
+        throw new InputError(`Object ${edit.objId} is another part now.`);
+      const box = newBox(edit.category, present, edit.objId);
       return [{ part: box, files: { [meshName(box.objId)]: writePly(cuboidMesh(box.bounds)) } }];
     });
     return { part };
@@ -87,6 +92,12 @@ export default implement(boxJob, async ({ path, scene, cam, edit }, context) => 
   }
 
   const scenes = await scenesShowing(dataset, [edit.objId]);
+  if (edit.kind === 'remove') {
+    if (scenes.length > 0)
+      throw new InputError(`${partName(before)} stays, since ${sceneName(scenes[0].store.ref)} has a label of it.`);
+    await updateParts(dataset.summary.root, dataset.modelsFolder, () => [{ part: before, remove: true }]);
+    return { part: before };
+  }
   let outcome: Outcome | undefined;
   if (edit.kind === 'turn')
     outcome = { title: `Turn the axes of ${partName(before)}`, ...turnAxes(before, edit.axis, edit.quarters) };

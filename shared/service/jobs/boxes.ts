@@ -11,7 +11,8 @@ const code = z.int().refine(isSymmetryCode, 'a symmetry code is 1, 2, 4 or -1');
 const labelAt = z.object({ imId: z.int().min(0), index: z.int().min(0) });
 
 const boxEdit = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('new'), category }),
+  z.object({ kind: z.literal('new'), category, objId: objId.optional() }),
+  z.object({ kind: z.literal('remove'), objId }),
   z.object({ kind: z.literal('describe'), objId, category, symmetryCodes: z.tuple([code, code, code]) }),
   z.object({ kind: z.literal('turn'), objId, axis, quarters: z.int() }),
   z.object({ kind: z.literal('face'), objId, axis, side: z.literal([1, -1]), distance: z.number(), at: labelAt }),

@@ -52,6 +52,8 @@ const QUARTER_TURNS = AXIS_MAPS.filter((map) => determinant(map) > 0);
 const [LOOSEST_SIDE, LOOSEST_SCALE] = [0.3, 0.04];
 /** Fits whose costs differ by less are equally good, and the one nearest the pose so far is taken. */
 const TIE = 1;
+/** The cost of a pin about 8 px off. Views that disagree by more show an object that moved, or another one. */
+const DISAGREEMENT = 14;
 
 /** The standard deviation of the growth along a direction. */
 function spreadOf({ information }: Optimum, direction: Vec3): number {
@@ -121,7 +123,9 @@ export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide
     open && depth && isFirm(single)
       ? scaleFromDepth(camera, single.pose, stretched(size, single.extras), depth)
       : undefined;
-  const joint = open && !factor && baselineMm > 0 ? triangulated(together, single, baselineMm) : undefined;
+  const stereo = open && !factor && baselineMm > 0 ? triangulated(together, single, baselineMm) : undefined;
+  const linkedPins = linked.reduce((sum, view) => sum + view.pins.length, 0);
+  const joint = stereo && stereo.cost - single.cost < DISAGREEMENT * linkedPins ? stereo : undefined;
   const fit = joint ?? single;
   const determined = isFirm(fit);
   const [placed, growth] = enlarged(fit, factor ?? 1);

@@ -104,6 +104,36 @@ describe('a box from pins', () => {
   });
 });
 
+test('a second frame where the object has moved gives no scale, and leaves the first alone', async () => {
+  const root = await withNewBox({ 'scene_camera.json': { ...PLACED, 1: PLACED[2] } });
+  const { bounds } = await pin(root, 0, SIX);
+  const part = await pin(root, 1, SIX);
+  expect(part.scaleUnknown).toBe(true);
+  expect(gap(part.bounds.size, bounds.size)).toBeLessThan(0.05);
+  for (const imId of [0, 1]) expect(entries(root)[imId][0].reproj_error_px).toBeLessThan(0.01);
+});
+
+test('pins on one face do not undo a size that was dragged in another frame', async () => {
+  const root = await withNewBox();
+  await pin(root, 0, SIX);
+  for (const side of [1, -1])
+    await edit(root, { kind: 'face', objId: 2, axis: 2, side, distance: 5, at: { imId: 0, index: 0 } });
+  const dragged = meshSize(root);
+  await pin(root, 1, [0, 1, 2, 3]);
+  expect(meshSize(root)).toEqual(dragged);
+  expect(entries(root)[1][0].reproj_error_px).toBeLessThan(0.01);
+});
+
+test('a box can be removed only while no scene shows it', async () => {
+  const root = await withNewBox();
+  const before = bopFiles(root);
+  await edit(root, { kind: 'new', category: 'spare' });
+  await edit(root, { kind: 'remove', objId: 3 });
+  expect(bopFiles(root)).toEqual(before);
+  await pin(root, 0, [0, 1, 2, 3]);
+  await expect(edit(root, { kind: 'remove', objId: 2 })).rejects.toThrow(/has a label of it/);
+});
+
 test.each([
   { kind: 'turn', axis: 1, quarters: 1 },
   { kind: 'face', axis: 0, side: -1, distance: 30, at: { imId: 0, index: 0 } },

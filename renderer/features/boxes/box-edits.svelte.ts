@@ -1,0 +1,91 @@
+import { FEWEST_PINS } from '#shared/boxes/refit';
+import { isBox, type Box } from '#shared/boxes/reshape';
+import type { Label } from '#shared/labels/label';
+import type { Part } from '#shared/mesh/mesh';
+import type { JobEvent } from '#shared/service/job';
+import { boxJob, type BoxEdit, type BoxResult } from '#shared/service/jobs/boxes';
+import { applySolution } from '#shared/solve/pins/label';
+import { loadModel } from '../../assets/models.svelte';
+import { meshOrbit } from '../../mesh/orbit.svelte';
+import { pinning } from '../../pins/pinning.svelte';
+import { follow } from '../../pins/solving.svelte';
+import { jobEvents } from '../../service/client';
+import { editor } from '../../state/editor.svelte';
+import { addLabel, commitLabel } from '../../state/edits';
+import { adoptSteps } from '../../state/jobs.svelte';
+import { report } from '../../state/notices.svelte';
+import { saves } from '../../state/saves.svelte';
+import { undoStack, type UndoStep } from '../../state/undo.svelte';
+
+/** While a box changes, its labels on screen are about to be replaced, so the photo takes no edits. */
+export const boxWork = $state({ running: 0 });
+
+export const selectedBox = (): Box | undefined =>
+  editor.label && editor.part && isBox(editor.part) ? editor.part : undefined;
+
+async function lastEvent(edit: BoxEdit): Promise<JobEvent<BoxResult> | undefined> {
+  const input = { path: editor.dataset!.root, ...editor.scene!.ref, edit };
+  let last: JobEvent<BoxResult> | undefined;
+  for await (const event of jobEvents(boxJob, input, new AbortController().signal)) last = event;
+  return last;
+}
+
+/** Changes a box and all its labels, as one undo step or as part of `extending`. `wanted` is asked once all is saved. */
+export async function editBox(
+  title: string,
+  edit: BoxEdit,
+  extending?: UndoStep,
+  wanted = () => true,
+): Promise<BoxResult | undefined> {
+  boxWork.running++;
+  try {
+    await saves.flush();
+    if (!wanted()) return undefined;
+    const end = await saves.expect(lastEvent(edit));
+    if (end?.event !== 'done' && end?.event !== 'failed') throw new Error('The job ended without an answer.');
+    await adoptSteps(title, end.steps, extending);
+    if (end.event === 'failed') throw new Error(end.message);
+    if (edit.kind !== 'remove') await loadModel(end.result.part.objId);
+    return end.result;
+  } finally {
+    boxWork.running--;
+  }
+}
+
+/** A new box is in no scene's history, so its undo step is its own. */
+export async function createBox(category: string): Promise<Part | undefined> {
+  const title = 'New box';
+  const part = (await editBox(title, { kind: 'new', category }))?.part;
+  if (!part) return undefined;
+  const { objId } = part;
+  const undo = () => editBox(title, { kind: 'remove', objId });
+  undoStack.push({ title, undo, redo: () => editBox(title, { kind: 'new', category, objId }) });
+  return part;
+}
+
+export function fitToPins(title: string, extending?: UndoStep): Promise<unknown> {
+  const { label, scene, imId, selected: index = -1 } = editor;
+  const unchanged = () => scene === editor.scene && scene?.frame(imId)?.labels[index] === label;
+  return editBox(title, { kind: 'fit', objId: label!.objId, at: { imId, index } }, extending, unchanged);
+}
+
+/** The pins show at once on the box as it is; its sides follow a moment later. */
+export function solveBoxPins(title: string, label: Label, isNew: boolean): boolean {
+  const { stored: frame } = editor;
+  const part = editor.partOf(label.objId);
+  if (!frame || !part?.box?.scaleFrom) return false;
+  // A box that is still its first cube has no other view to go with this one.
+  const hasShape = new Set(part.bounds.size).size > 1;
+  const triangulates = hasShape && frame.worldToCamera && (part.scaleUnknown || part.box.scaleFrom === 'views');
+  if (label.pins.length < (triangulates ? 2 : FEWEST_PINS)) return false;
+  const placed = { ...applySolution(label, follow(label, frame)), standing: label.standing, source: label.source };
+  const step = isNew ? addLabel(title, placed) : commitLabel(title, placed);
+  fitToPins(title, step).catch(report);
+  return true;
+}
+
+export async function turnBox({ objId }: Box, axis: number, quarters: number): Promise<void> {
+  pinning.cancel();
+  await editBox('Turn the axes', { kind: 'turn', objId, axis, quarters });
+  if (editor.label && editor.part) meshOrbit.match(editor.label.pose, editor.part.bounds);
+}

@@ -1,0 +1,74 @@
+import { SquareDashed } from '@lucide/svelte';
+import { FEWEST_PINS } from '#shared/boxes/refit';
+import { AXIS_NAMES } from '#shared/boxes/reshape';
+import type { Action } from '../../actions/action';
+import { pinning } from '../../pins/pinning.svelte';
+import { openDialog } from '../../state/dialogs.svelte';
+import { editor } from '../../state/editor.svelte';
+import { settings } from '../../state/settings.svelte';
+import type { Feature } from '../feature';
+import { boxWork, fitToPins, selectedBox, solveBoxPins, turnBox } from './box-edits.svelte';
+import BoxOverlay from './BoxOverlay.svelte';
+import BoxSection from './BoxSection.svelte';
+import FaceNames from './FaceNames.svelte';
+import { pressFace } from './faces.svelte';
+import KnownLength from './KnownLength.svelte';
+import NewBox from './NewBox.svelte';
+
+const PLACE = { menu: 'Label', section: 'y boxes' } as const;
+const canEdit = () => !!selectedBox() && boxWork.running === 0;
+
+function hint(): string | undefined {
+  const { part, label, frame } = editor;
+  if (boxWork.running > 0) return 'Fitting the box…';
+  if (!settings.hints || !part?.box?.scaleFrom || pinning.waiting || label?.locked) return undefined;
+  if (!label) return frame?.complete ? undefined : 'Turn the box to match the photo, then click one of its corners.';
+  if (label.standing === 'draft')
+    return 'Drag corners to where they belong. Five, not all on one face, give the sides too.';
+  if (!part.scaleUnknown) return 'Pin more corners for a closer fit, or drag the diamond of a face.';
+  return `The scale is unknown. Give a known length${frame?.worldToCamera ? ', or pin two corners in another frame' : ''}.`;
+}
+
+const turns = AXIS_NAMES.map((name, axis): Action => ({
+  ...PLACE,
+  id: `turn-box-${axis}`,
+  title: `Turn box axes about ${name.toLowerCase()}`,
+  enabled: canEdit,
+  run: () => turnBox(selectedBox()!, axis, 1),
+}));
+
+export default {
+  actions: [
+    {
+      ...PLACE,
+      id: 'new-box',
+      title: 'New box…',
+      caption: 'New box',
+      keys: ['Shift+O'],
+      icon: SquareDashed,
+      enabled: () => !!editor.scene,
+      run: () => openDialog(NewBox),
+    },
+    {
+      ...PLACE,
+      id: 'known-length',
+      title: 'Known length…',
+      enabled: () => !!editor.scene && !!(editor.part?.box || editor.part?.scaleUnknown) && boxWork.running === 0,
+      run: () => openDialog(KnownLength, { part: editor.part! }),
+    },
+    {
+      ...PLACE,
+      id: 'fit-box',
+      title: 'Fit box to pins',
+      enabled: () => canEdit() && !editor.label!.locked && editor.label!.pins.length >= FEWEST_PINS,
+      run: () => fitToPins('Fit the box to its pins'),
+    },
+    ...turns,
+  ],
+  overOverlay: BoxOverlay,
+  overMesh: FaceNames,
+  labelSection: BoxSection,
+  press: (pointer) => (boxWork.running > 0 ? {} : pressFace(pointer)),
+  solvePins: solveBoxPins,
+  hint,
+} satisfies Feature;

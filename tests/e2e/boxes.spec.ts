@@ -1,0 +1,104 @@
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { projectModel } from '#shared/camera/camera';
+import { readFrameCamera } from '#shared/formats/bop/camera';
+import { cornersOf } from '#shared/geometry/bounds';
+import { multiply } from '#shared/geometry/matrix';
+import { compose, invert } from '#shared/geometry/pose';
+import { fromAxisAngle } from '#shared/geometry/rotation';
+import { dot, scale } from '#shared/geometry/vector';
+import { gap } from '../support/arbitraries';
+import { copyOf, DEMO } from '../support/data';
+import { expect, test } from './support/fixtures';
+import { readJson } from './support/parts';
+
+const OBJ_ID = 7;
+const SIZE = [170, 70, 110];
+const centred = (size) => cornersOf({ min: scale(size, -0.5), size });
+
+/** A new box in the demo without its depth, with six corners pinned where a box of `SIZE` would have them. */
+async function pinNewBox(openWindow) {
+  const dataset = copyOf(DEMO);
+  const scene = join(dataset, 'val/000001');
+  rmSync(join(scene, 'depth'), { recursive: true });
+  const frames = Object.values(readJson(scene, 'scene_camera.json')).map(readFrameCamera);
+  const window = await (await openWindow(dataset)).ready();
+  const { page } = window;
+  const info = () => readJson(dataset, 'models/models_info.json')[OBJ_ID];
+  const size = () => [info().size_x, info().size_y, info().size_z];
+  const settled = async () => {
+    await expect(page.getByTestId('box')).toHaveAttribute('data-busy', 'false');
+    await expect(page.getByTestId('mesh')).toHaveAttribute('data-part', String(OBJ_ID));
+    await window.saved();
+  };
+
+  await window.press('Shift+O');
+  await window.dialog.getByLabel('Category').fill('carton');
+  await window.press('Enter');
+  await expect(page.getByText('Front', { exact: true })).toBeVisible();
+  await settled();
+  const shown = await window.meshPose();
+  const truth = { R: multiply(fromAxisAngle([0, 1, 1], 0.2), shown.R), t: [10, -20, 560] };
+  const depthOf = (corner) => dot(shown.R.slice(6), centred(SIZE)[corner].map(Math.sign));
+  const corners = [0, 1, 2, 3, 4, 5, 6, 7].sort((a, b) => depthOf(a) - depthOf(b)).slice(0, 6);
+  for (const [index, corner] of corners.entries()) {
+    await window.clickMesh(centred(size())[corner]);
+    await window.clickPhoto(projectModel(frames[0].camera, truth, centred(SIZE)[corner]));
+    await expect(window.pins).toHaveCount(index + 1);
+    await settled();
+  }
+  await expect(page.getByTestId('scale')).toHaveText('Scale unknown');
+  const entry = (imId) => readJson(scene, 'scene_gt.json')[imId]?.find(({ obj_id }) => obj_id === OBJ_ID);
+  return { window, page, scene, frames, truth, corners, info, size, settled, entry };
+}
+
+test('a box is pinned, measured, reshaped and turned, and each step is undone', async ({ openWindow }) => {
+  const { window, page, frames, truth, info, size, settled, entry } = await pinNewBox(openWindow);
+  await page.getByRole('button', { name: 'Known length…' }).click();
+  await window.dialog.getByLabel('True length in mm').fill('170');
+  await window.press('Enter');
+  await expect(page.getByTestId('scale')).toHaveText('Scale from its width');
+  expect(gap(size(), SIZE)).toBeLessThan(2);
+  await expect.poll(() => gap(entry(0).cam_t_m2c, truth.t)).toBeLessThan(6);
+  const measured = { info: info(), entry: entry(0) };
+
+  const above = (height) => projectModel(frames[0].camera, truth, [0, height, 0]);
+  await window.dragOnPhoto(above(35), above(55));
+  await expect.poll(() => size()[1]).toBeGreaterThan(87);
+  await settled();
+  expect(gap(size(), [170, 90, 110])).toBeLessThan(3);
+
+  await page.getByRole('button', { name: 'Turn the axes about top' }).click();
+  await expect(page.getByTestId('scale')).toHaveText('Scale from its depth');
+  expect(gap(size(), [110, 90, 170])).toBeLessThan(3);
+  await page.getByLabel('Symmetry about top').selectOption('Half turn');
+  await expect.poll(() => info().box.symmetry_codes).toEqual([1, 2, 1]);
+  await settled();
+
+  await window.photo.focus();
+  await window.press('ControlOrMeta+z', 'ControlOrMeta+z', 'ControlOrMeta+z');
+  await expect.poll(() => ({ info: info(), entry: entry(0) })).toEqual(measured);
+  await expect(window.pins).toHaveCount(6);
+  await window.press('ControlOrMeta+z', 'ControlOrMeta+z');
+  await expect(window.pins).toHaveCount(5);
+  await expect(page.getByTestId('scale')).toHaveText('Scale unknown');
+});
+
+test('two pins in a second frame give a box its scale', async ({ openWindow }) => {
+  const { window, page, frames, truth, corners, size, settled, entry } = await pinNewBox(openWindow);
+  await window.press('f', 'f');
+  await window.atFrame(2);
+  await window.choosePart('carton', OBJ_ID);
+  const there = compose(frames[2].worldToCamera, compose(invert(frames[0].worldToCamera), truth));
+  for (const [index, corner] of corners.slice(0, 3).entries()) {
+    await expect(page.getByTestId('hint')).toContainText(`point ${index + 1}`);
+    await window.clickPhoto(projectModel(frames[2].camera, there, centred(SIZE)[corner]));
+    await expect(window.pins).toHaveCount(index + 1);
+    await settled();
+    if (index === 1) await expect(page.getByTestId('scale')).toHaveText('Scale from several views');
+  }
+  expect(gap(size(), SIZE)).toBeLessThan(2);
+  await expect.poll(() => gap(entry(0).cam_t_m2c, truth.t)).toBeLessThan(5);
+  await expect.poll(() => entry(2)?.keypoints.length).toBe(3);
+  expect(gap(entry(2).cam_t_m2c, there.t)).toBeLessThan(5);
+});
