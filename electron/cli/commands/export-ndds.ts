@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { Option } from 'commander';
 import { exportNddsJob } from '#shared/service/jobs/convert';
+import { INCOMPLETE_CHOICES } from '#shared/service/jobs/export-bop';
 import { counted } from '#shared/text';
 import { defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
 import { withUpright, type UprightOptions } from '../upright';
@@ -11,11 +12,11 @@ export default defineCommand((command) =>
       .description('Write NDDS captures, with depth, segmentation and the meshes')
       .argument('<dataset>', 'a dataset, split or scene')
       .argument('<out>', 'a new or empty folder')
+      .option('--no-images', 'write only the JSON files and the meshes')
       .addOption(
-        new Option('--incomplete <choice>', 'what to do with frames that are not marked complete').choices([
-          'skip',
-          'include',
-        ]),
+        new Option('--incomplete <choice>', 'what to do with frames that are not marked complete').choices(
+          INCOMPLETE_CHOICES,
+        ),
       ),
   ).action(async (path: string, out: string, options: ScopeOptions & UprightOptions) => {
     const result = await runJob(

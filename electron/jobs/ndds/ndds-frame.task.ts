@@ -1,19 +1,19 @@
 /** One frame's files, into a capture. */
-import { constants, copyFileSync, writeFileSync } from 'node:fs';
-import { sameCamera, type Camera } from '#shared/camera/camera';
-import { undistortionMap } from '#shared/camera/undistort';
+import { writeFileSync } from 'node:fs';
+import { project, resized, type Camera } from '#shared/camera/camera';
 import { writeNddsFrame, type ExportedObject } from '#shared/formats/ndds/frame';
 import { paintSegments } from '#shared/formats/ndds/segmentation';
 import type { Pose } from '#shared/geometry/pose';
 import type { DepthImage, ImageSize } from '#shared/image/image';
-import { remapNearest, remapSmoothly } from '#shared/image/remap';
 import { extentOf } from '#shared/masks/mask';
 import { drawSilhouettes, masksByDepth, masksByMeshes } from '#shared/masks/visibility';
-import { toEightBit } from '../../images/raw';
-import { readImageHeader, readRawImage } from '../../images/read';
+import { extentOnPlane } from '#shared/mesh/extent';
+import type { Mesh } from '#shared/mesh/mesh';
+import { decodeImage } from '../../images/read';
 import { encodeDepthPng, encodePng } from '../../images/write';
 import { DEFAULT_DELTA } from '../convert/delta';
-import { decodeDepth, readBytes, type DepthFile, type MaskOrder } from '../masks/draw';
+import { mapBetween, outgoingDepth, outgoingPhoto } from '../export/images';
+import type { DepthFile, MaskOrder } from '../masks/draw';
 import { loadMesh } from '../masks/meshes';
 import { defineTask } from '../task';
 
@@ -21,6 +21,7 @@ export interface FrameExport {
   readonly order: MaskOrder;
   /** Also where it cannot tell what is hidden, as among lengths of an unknown unit. */
   readonly depth?: DepthFile;
+  readonly withImages: boolean;
   /** The frame's files are this and an ending. */
   readonly stem: string;
   readonly size: ImageSize;
@@ -30,69 +31,74 @@ export interface FrameExport {
   readonly objects: readonly (Omit<ExportedObject, 'outline'> & { classId: number; instanceId: number })[];
 }
 
+type Instances = readonly { mesh: Mesh; pose: Pose }[];
+
+/** NDDS's own visibility is as coarse: it comes from a few hundred rays. */
+const COARSE_WIDTH = 96;
+
 /** The coarsest of NDDS's scales that loses nothing, or the finest that holds the range. */
 function depthFormat(depthScale: number): { ending: string; mm: number } {
   if (depthScale <= 0.1) return { ending: '.depth.png', mm: 0.1 };
   return depthScale < 10 ? { ending: '.depth.mm.16.png', mm: 1 } : { ending: '.depth.cm.16.png', mm: 10 };
 }
 
-async function writePhoto(photo: string, stem: string, map?: Float32Array): Promise<void> {
-  const { format, bits, orientation } = readImageHeader(photo);
-  if (!map && format !== 'tiff' && bits <= 8 && orientation === 1) {
-    return copyFileSync(photo, stem + (format === 'png' ? '.png' : '.jpg'), constants.COPYFILE_FICLONE);
-  }
-  const image = toEightBit(await readRawImage(photo));
-  writeFileSync(`${stem}.png`, encodePng(map ? { ...image, data: remapSmoothly(image.data, image, map) } : image));
-}
-
-async function writeDepth(file: DepthFile, stem: string, size: ImageSize, map?: Float32Array): Promise<DepthImage> {
-  const bytes = await readBytes(file.path);
-  const measured = await decodeDepth(file, bytes, size);
-  const depth = map ? { ...size, mm: remapNearest(measured.mm, size, map) } : measured;
+async function writeDepth(file: DepthFile, { stem, size }: FrameExport, map?: Float32Array): Promise<DepthImage> {
+  const { bytes, extension, image } = await outgoingDepth(file, size, map);
   const { ending, mm } = depthFormat(file.scale);
-  const { format, bits } = readImageHeader(file.path);
-  const asItIs = !map && mm === file.scale && format === 'png' && bits === 16;
-  writeFileSync(stem + ending, asItIs ? bytes : encodeDepthPng(depth, mm));
-  return depth;
+  writeFileSync(stem + ending, mm === file.scale && extension === 'png' ? bytes : encodeDepthPng(image, mm));
+  return image;
 }
 
-export default defineTask(
-  'ndds-frame',
-  async ({ order, stem, size, pinhole, worldToCamera, objects, ...given }: FrameExport) => {
-    const map = sameCamera(order.camera, pinhole) ? undefined : undistortionMap(order.camera, pinhole, size);
-    await writePhoto(order.photo, stem, map);
-    const depth = given.depth && (await writeDepth(given.depth, stem, size, map));
+/** Returns each instance's visible share. */
+async function writeImages(frame: FrameExport, instances: Instances): Promise<number[]> {
+  const { order, stem, size, pinhole, objects } = frame;
+  const map = mapBetween(order.camera, pinhole, size);
+  const { bytes, extension } = await outgoingPhoto(order.photo, map);
+  if (extension === 'tif') writeFileSync(`${stem}.png`, encodePng(await decodeImage(bytes)));
+  else writeFileSync(`${stem}.${extension}`, bytes);
+  const depth = frame.depth && (await writeDepth(frame.depth, frame, map));
 
-    const meshes = await Promise.all(
-      order.instances.map(async ({ mesh, pose }) => ({ ...(await loadMesh(mesh)), pose })),
-    );
-    const silhouettes = drawSilhouettes(meshes, pinhole, size);
-    const masks = masksByMeshes(silhouettes, pinhole, size).map(({ visible }) => visible);
-    // Depth knows of unlabelled things in front, and only the meshes can part instances that touch.
-    const byDepth = depth && order.depth ? masksByDepth(silhouettes, pinhole, depth, DEFAULT_DELTA) : [];
-    byDepth.forEach(({ visible: { pixels } }, i) => {
-      const shown = masks[i].pixels;
-      for (let at = 0; at < shown.length; at++) shown[at] &= pixels[at];
-    });
-    const { classes, instances } = paintSegments(
-      size,
-      objects.map((object, i) => ({ ...object, mask: masks[i] })),
-    );
-    writeFileSync(`${stem}.cs.png`, encodePng({ ...size, data: classes }));
-    writeFileSync(`${stem}.is.png`, encodePng({ ...size, data: instances }));
+  const silhouettes = drawSilhouettes(instances, pinhole, size);
+  const masks = masksByMeshes(silhouettes, pinhole, size);
+  // Depth knows of unlabelled things in front, and only the meshes can part instances that touch.
+  const byDepth = depth && order.depth ? masksByDepth(silhouettes, pinhole, depth, DEFAULT_DELTA) : [];
+  byDepth.forEach(({ visible: { pixels } }, i) => {
+    const shown = masks[i].visible.pixels;
+    for (let at = 0; at < shown.length; at++) shown[at] &= pixels[at];
+  });
+  const painted = paintSegments(
+    size,
+    objects.map((object, i) => ({ ...object, mask: masks[i].visible })),
+  );
+  writeFileSync(`${stem}.cs.png`, encodePng({ ...size, data: painted.classes }));
+  writeFileSync(`${stem}.is.png`, encodePng({ ...size, data: painted.instances }));
+  return masks.map(
+    ({ visible, info }) => info.px_count_all && extentOf(visible, visible.pixels).count / info.px_count_all,
+  );
+}
 
-    const described = objects.map((object, i): ExportedObject => {
-      const { x, y, width, height, count } = extentOf(silhouettes[i], silhouettes[i].z);
-      const visibility = count && extentOf(masks[i], masks[i].pixels).count / count;
-      return {
-        ...object,
-        visibility,
-        outline: [
-          [x - 0.5, y - 0.5],
-          [x + width - 0.5, y + height - 0.5],
-        ],
-      };
-    });
-    writeFileSync(`${stem}.json`, writeNddsFrame(described, pinhole, worldToCamera));
-  },
-);
+function coarseShares({ size, pinhole }: FrameExport, instances: Instances): number[] {
+  const factor = Math.min(1, COARSE_WIDTH / size.width);
+  const [camera, small] = [
+    resized(pinhole, factor),
+    { width: Math.round(factor * size.width), height: Math.round(factor * size.height) },
+  ];
+  return masksByMeshes(drawSilhouettes(instances, camera, small), camera, small).map(({ info }) => info.visib_fract);
+}
+
+export default defineTask('ndds-frame', async (frame: FrameExport) => {
+  const { order, stem, pinhole, worldToCamera, objects } = frame;
+  const instances = await Promise.all(
+    order.instances.map(async ({ mesh, pose }) => ({ ...(await loadMesh(mesh)), pose })),
+  );
+  const shares = frame.withImages ? await writeImages(frame, instances) : coarseShares(frame, instances);
+  const described = objects.map((object, i): ExportedObject => {
+    const [left, top, right, bottom] = extentOnPlane(instances[i].mesh, instances[i].pose) ?? [NaN, NaN, NaN, NaN];
+    return {
+      ...object,
+      visibility: shares[i],
+      outline: [project(pinhole, [left, top, 1]), project(pinhole, [right, bottom, 1])],
+    };
+  });
+  writeFileSync(`${stem}.json`, writeNddsFrame(described, pinhole, worldToCamera));
+});

@@ -4,6 +4,7 @@ import { foldRadius, projectUnfolded } from '../../camera/unfolded';
 import type { Pose } from '../../geometry/pose';
 import type { ColourImage, DepthImage, ImageSize } from '../../image/image';
 import type { Mask } from '../../masks/mask';
+import { extentOnPlane } from '../../mesh/extent';
 import type { Mesh } from '../../mesh/mesh';
 
 export const CROP_SIDE = 256;
@@ -14,21 +15,10 @@ const SURROUNDINGS = 1.25;
 const MOST_TAPS = 6;
 
 /** Looks the same way as the photo's camera, so the pose stays. Undefined if the mesh reaches behind the camera. */
-export function cropCamera({ positions }: Mesh, { R, t }: Pose): Camera | undefined {
-  let [left, top, right, bottom] = [Infinity, Infinity, -Infinity, -Infinity];
-  for (let at = 0; at < positions.length; at += 3) {
-    const px = positions[at];
-    const py = positions[at + 1];
-    const pz = positions[at + 2];
-    const z = R[6] * px + R[7] * py + R[8] * pz + t[2];
-    if (!(z > 0)) return undefined;
-    const x = (R[0] * px + R[1] * py + R[2] * pz + t[0]) / z;
-    const y = (R[3] * px + R[4] * py + R[5] * pz + t[1]) / z;
-    if (x < left) left = x;
-    if (x > right) right = x;
-    if (y < top) top = y;
-    if (y > bottom) bottom = y;
-  }
+export function cropCamera(mesh: Mesh, pose: Pose): Camera | undefined {
+  const extent = extentOnPlane(mesh, pose);
+  if (!extent) return undefined;
+  const [left, top, right, bottom] = extent;
   const focal = CROP_SIDE / (SURROUNDINGS * Math.max(right - left, bottom - top));
   const middle = (CROP_SIDE - 1) / 2;
   return pinhole(focal, focal, middle - (focal * (left + right)) / 2, middle - (focal * (top + bottom)) / 2);

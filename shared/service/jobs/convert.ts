@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { SIGNED_AXES } from '../../geometry/axes';
 import { counted } from '../../text';
 import { defineJob, scopeSchema, sourcePath, targetPath } from '../job';
+import { INCOMPLETE_CHOICES } from './export-bop';
 
 export interface Imported {
   readonly dataset: string;
@@ -55,7 +56,7 @@ export const importNddsJob = defineJob<Imported>()(
 
 export const exportNddsJob = defineJob<Exported>()(
   'export-ndds',
-  z.object({ ...exporting, incomplete: z.enum(['include', 'skip']).optional() }),
+  z.object({ ...exporting, incomplete: z.enum(INCOMPLETE_CHOICES).optional(), images: z.boolean().default(true) }),
 );
 
 export const importEvery9dJob = defineJob<Imported>()(
