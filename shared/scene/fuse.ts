@@ -220,20 +220,25 @@ export function fuse(
       fit: usualFit(index, modelToWorld, cameras),
     };
   });
-  const settled = reconciled(
-    instances.map(({ model, given: labels }, index) => ({
-      model,
-      pose: fused[index].shown,
-      pins: labels
-        .filter(({ pins }) => pins.length > 0 && fused[index].fit !== undefined)
-        .map(({ view, cue }) => seenFrom(cameras[view], cue)),
-    })),
-  );
-  return {
-    spread,
-    instances: fused.map((instance, index) => {
-      const fit = instance.fit === undefined ? undefined : settled?.[index];
-      return fit ? { ...instance, modelToWorld: fit.pose, information: fit.information } : instance;
-    }),
-  };
+  return { spread, instances: withPinsWeighed(instances, fused, cameras) };
+}
+
+function withPinsWeighed(
+  instances: readonly RestingInstance[],
+  fused: readonly FusedInstance[],
+  cameras: readonly Pose[],
+): FusedInstance[] {
+  const scans = instances.flatMap(({ model, given }, index) => {
+    const pinned = given.filter(({ pins }) => pins.length > 0);
+    const pinCount = pinned.reduce((sum, { pins }) => sum + pins.length, 0);
+    const pins = pinned.map(({ view, cue }) => seenFrom(cameras[view], cue));
+    return model.edges.scanned && fused[index].fit !== undefined
+      ? [{ index, model, pose: fused[index].shown, pins, pinCount }]
+      : [];
+  });
+  const settled = reconciled(scans);
+  return fused.map((instance, index) => {
+    const fit = settled?.[scans.findIndex((scan) => scan.index === index)];
+    return fit ? { ...instance, modelToWorld: fit.pose, information: fit.information } : instance;
+  });
 }

@@ -124,13 +124,17 @@ function motionBetween(known: readonly Known[], seen: readonly Open[], partOf: P
  * frames in order. With camera poses, labels at one place in the world are one instance. Without them, the layout of
  * the parts pairs a frame's labels with earlier ones, and any that are left continue the closest of their kind.
  */
-export function withInstances(runs: readonly (readonly Frame[])[], partOf: PartOf): Frame[][] {
+export function withInstances(
+  runs: readonly (readonly Frame[])[],
+  partOf: PartOf,
+  firstFree = freeInstance(runs.flat()),
+): Frame[][] {
   const result = runs.map((frames) => [...frames]);
   const counts = (label: Label) => label.standing !== 'proposal';
   const isOpen = (label: Label) => counts(label) && label.instance === undefined;
   if (!runs.some((frames) => frames.some(({ labels }) => labels.some(isOpen)))) return result;
 
-  let free = freeInstance(runs.flat());
+  let free = firstFree;
   const world = new Map<number, Known>();
   const inCameras = runs.map(() => new Map<number, Known>());
   const remember = ({ labels, worldToCamera }: Frame, run: number) => {

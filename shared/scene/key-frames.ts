@@ -1,4 +1,7 @@
-import { invert, type Pose } from '../geometry/pose';
+import { project } from '../camera/camera';
+import type { ImageSize } from '../image/image';
+import type { Frame } from '../labels/frame';
+import { invert, transform, type Pose } from '../geometry/pose';
 import { minBy } from '../geometry/scalar';
 import { dot, normalise, subtract, type Vec3 } from '../geometry/vector';
 
@@ -7,6 +10,16 @@ export interface Viewpoint {
   /** Whether the view shows this point of the world. */
   shows(point: Vec3): boolean;
 }
+
+/** For a frame with a camera pose. Without a size, it has no photo and shows nothing. */
+export const viewpointOf = ({ camera, worldToCamera }: Frame, size?: ImageSize): Viewpoint => ({
+  worldToCamera: worldToCamera!,
+  shows(point) {
+    const inCamera = transform(worldToCamera!, point);
+    const [u, v] = project(camera, inCamera);
+    return !!size && inCamera[2] > 0 && u >= 0 && v >= 0 && u < size.width && v < size.height;
+  },
+});
 
 /** Views from about this far apart, or more, tell independent things. One minus the cosine of 40 degrees. */
 const APART = 0.25;

@@ -1,13 +1,11 @@
-import { project } from '#shared/camera/camera';
 import { InputError } from '#shared/errors';
 import { compose, invert, transform, type Pose } from '#shared/geometry/pose';
-import type { Vec3 } from '#shared/geometry/vector';
 import { isPersons, withPose, type Label } from '#shared/labels/label';
 import { carriedTo, estimatesIn, type Resting } from '#shared/scene/correct';
 import { labelOfInstance } from '#shared/scene/estimate';
 import { fuse, roughPoses, type FusionView, type RestingInstance } from '#shared/scene/fuse';
 import { givenCue, isGiven, isPinned, otherPoses } from '#shared/scene/given';
-import { keyViews } from '#shared/scene/key-frames';
+import { keyViews, viewpointOf } from '#shared/scene/key-frames';
 import type { PoseSpread } from '#shared/solve/prior';
 import type { JobContext } from '../job';
 import { streamTasks } from '../pool';
@@ -29,12 +27,6 @@ export interface RestOptions {
 }
 
 const cameraOf = (shot: Shot): Pose => shot.frame.worldToCamera!;
-
-function shows(shot: Shot, point: Vec3): boolean {
-  const inCamera = transform(cameraOf(shot), point);
-  const [u, v] = project(shot.frame.camera, inCamera);
-  return inCamera[2] > 0 && !!shot.size && u >= 0 && v >= 0 && u < shot.size.width && v < shot.size.height;
-}
 
 /** The source first, then the frames where a person had a hand in one of the seeds. */
 function givenShots(shots: readonly Shot[], source: Shot, seeds: readonly Seed[]): Shot[] {
@@ -110,11 +102,7 @@ export async function carryAtRest(
   const places = seeds.map(({ model }, i) =>
     transform(invert(cameraOf(source)), transform(starts[i].pose, model.centre)),
   );
-  const candidates = shots.map((shot) => ({
-    shot,
-    worldToCamera: cameraOf(shot),
-    shows: (point: Vec3) => shows(shot, point),
-  }));
+  const candidates = shots.map((shot) => ({ shot, ...viewpointOf(shot.frame, shot.size) }));
   const first = given.slice(0, GIVEN_PHOTOS).map((shot) => candidates[shots.indexOf(shot)]);
   const keys = new Set(
     options.snap ? keyViews(candidates, first, places, KEY_FRAMES - first.length).map(({ shot }) => shot) : [],

@@ -1,0 +1,70 @@
+<script lang="ts">
+  import { cornersOf } from '#shared/geometry/bounds';
+  import { compose } from '#shared/geometry/pose';
+  import { poseDistance } from '#shared/geometry/symmetry';
+  import { isDerived } from '#shared/scene/given';
+  import { counted } from '#shared/text';
+  import { actionById } from '../../actions/registry';
+  import { editor } from '../../state/editor.svelte';
+  import { report } from '../../state/notices.svelte';
+  import ActionButton from '../../ui/ActionButton.svelte';
+  import Callout from '../../ui/Callout.svelte';
+  import Segmented from '../../ui/Segmented.svelte';
+  import { setMoving } from './commands';
+  import { partnersOf, twinsOf } from './joint-pins';
+  import { viewName } from './other-views.svelte';
+
+  const MOTIONS = [
+    [false, 'At rest'],
+    [true, 'Moving'],
+  ] as const;
+  const UNSEEN = { hidden: 'Hidden in this frame.', outside: 'Out of view in this frame.' };
+  /** Corrected camera poses make labels differ by less than this share of the diameter. */
+  const CHANGED = 0.03;
+
+  const { stored, part } = $derived(editor);
+  const label = $derived(stored?.labels[editor.selected ?? -1]);
+  const partners = $derived(label?.pins.length && label.source === 'pins' ? partnersOf(label, stored!) : []);
+  const outdated = $derived(
+    !!label &&
+      !!part &&
+      label.standing === 'label' &&
+      (label.source === 'pins' || label.source === 'hand') &&
+      twinsOf(label, stored!).some(
+        (twin) =>
+          isDerived(twin.label) &&
+          twin.label.standing === 'label' &&
+          poseDistance(compose(twin.fromOpen, label.pose), twin.label.pose, cornersOf(part.bounds), part.symmetries) >
+            CHANGED * part.diameter,
+      ),
+  );
+</script>
+
+{#if label && label.standing !== 'proposal' && (editor.scene?.statuses.length ?? 0) > 1}
+  <section class="section" aria-label="Instance">
+    <div class="row">
+      <span class="grow clip muted small">
+        {label.instance === undefined ? 'Through the scene' : `Instance ${label.instance}`}
+      </span>
+      <Segmented
+        label="Whether the part moves in the world"
+        options={MOTIONS}
+        bind:value={() => !!label.moving, (moving) => void setMoving(moving).catch(report)}
+      />
+    </div>
+    {#if label.unseen}<p class="muted small">{UNSEEN[label.unseen]}</p>{/if}
+    {#if partners.length > 0}
+      <p class="muted small">
+        Solved together with {partners.length > 2
+          ? counted(partners.length, 'other view')
+          : partners.map(viewName).join(' and ')}.
+      </p>
+    {/if}
+    {#if outdated}
+      <Callout>
+        Other frames still have the earlier pose.
+        <ActionButton action={actionById('propagate-label')} look="plain" />
+      </Callout>
+    {/if}
+  </section>
+{/if}

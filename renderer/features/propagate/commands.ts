@@ -1,0 +1,118 @@
+import { minBy } from '#shared/geometry/scalar';
+import { withLabel, withoutLabel, type Frame, type FrameStatus } from '#shared/labels/frame';
+import { indexOfInstance } from '#shared/scene/estimate';
+import { freeInstance } from '#shared/scene/identity';
+import { withDraftsFrom } from '#shared/scene/views';
+import { propagateJob, propagateSummary } from '#shared/service/jobs/propagate';
+import { counted } from '#shared/text';
+import { editor } from '../../state/editor.svelte';
+import { commit, type Edit } from '../../state/edits';
+import { background, runInBackground } from '../../state/jobs.svelte';
+import { goToFrame } from '../../state/navigation';
+import { notify } from '../../state/notices.svelte';
+import { saves } from '../../state/saves.svelte';
+import { rigOf } from './other-views.svelte';
+
+const TITLE = 'Propagate';
+
+export const isPropagating = (): boolean => background.runs.some(({ title }) => title === TITLE);
+
+export async function propagate(options: { labels?: number[]; everyFrame?: boolean } = {}): Promise<void> {
+  const result = await runInBackground(TITLE, propagateJob, {
+    scope: editor.sceneScope,
+    from: editor.imId,
+    ...options,
+  });
+  if (!result) return;
+  const [lost] = result.lost;
+  const text = propagateSummary(result).join(' ');
+  if (lost) notify(text, 'warn', { title: `Go to frame ${lost.imId}`, run: () => goToFrame(lost.imId) });
+  else if (result.doubtful > 0) notify(text, 'warn', { title: 'Show the worst', run: goToWorst });
+  else notify(text, 'good');
+}
+
+/** Frames that have been shown since the list of the worst was started. */
+let visited: number[] = [];
+
+/** Doubtful frames first, then by their lowest fit. Asked again, it goes on to the next worst. */
+export async function goToWorst(): Promise<void> {
+  const { scene, imId } = editor;
+  if (!scene) return;
+  const badness = ({ state, fit = 1 }: FrameStatus) => (state === 'doubtful' ? 1 : 0) - fit;
+  const judged = scene.statuses.filter(({ state, fit }) => state === 'doubtful' || fit !== undefined);
+  if (visited.at(-1) !== imId || visited.length >= judged.length) visited = [];
+  const seen = new Set(visited);
+  const worst = minBy(
+    judged.filter((status) => !seen.has(status.imId)),
+    (status) => -badness(status),
+  );
+  if (!worst) return notify('No frame has been judged yet. Propagate or snap first.');
+  visited.push(worst.imId);
+  await goToFrame(worst.imId);
+  const labels = editor.stored?.labels ?? [];
+  editor.select(
+    minBy(
+      labels.keys(),
+      (i) => (labels[i].fit ?? 1) - (labels[i].review === 'doubtful' || labels[i].review === 'flagged' ? 2 : 0),
+    ),
+  );
+}
+
+/** Every frame of the open scene, in all its cameras. */
+async function wholeRig(): Promise<Pick<Edit, 'scene' | 'before'>[]> {
+  await saves.settle();
+  const rig = await rigOf(editor.scene!);
+  return (
+    await Promise.all(rig.map(async (scene) => (await scene.read()).map((before) => ({ scene, before }))))
+  ).flat();
+}
+
+export async function bringDrafts(): Promise<void> {
+  const { scene, imId } = editor;
+  if (!scene) return;
+  const labelled = scene.statuses.filter((status) => status.labels > 0 && status.imId !== imId);
+  const nearest = labelled.findLast((status) => status.imId < imId) ?? labelled[0];
+  if (!nearest) return notify('No other frame has labels yet.');
+  const firstFree = freeInstance((await wholeRig()).map(({ before }) => before));
+  const [from, to] = await scene.load([nearest.imId, imId]);
+  const [source, target] = withDraftsFrom(from, to, firstFree, (objId) => editor.partOf(objId)!);
+  const count = target.labels.length - to.labels.length;
+  if (count === 0) return notify(`This frame has every instance of frame ${nearest.imId} already.`);
+  commit(`Drafts from frame ${nearest.imId}`, [
+    { scene, before: to, after: target },
+    { scene, before: from, after: source },
+  ]);
+  if (editor.imId === imId) editor.select(to.labels.length);
+  notify(
+    `${counted(count, 'draft')} from frame ${nearest.imId}. Drag each to its place and press S, or Shift+S to snap all.`,
+  );
+}
+
+/** Edits the selected label, and its instance in every other frame, as one step. Returns the number of frames. */
+async function editInstance(title: string, edit: (frame: Frame, index: number) => Frame): Promise<number> {
+  const { scene: open, imId, label, selected } = editor;
+  if (!label || !open) return 0;
+  const frames = label.instance === undefined ? [{ scene: open, before: editor.stored! }] : await wholeRig();
+  const edits = frames.flatMap(({ scene, before }) => {
+    const index = scene === open && before.imId === imId ? selected! : indexOfInstance(before, label.instance);
+    const after = index < 0 ? before : edit(before, index);
+    return after === before ? [] : [{ scene, before, after }];
+  });
+  commit(title, edits);
+  return edits.length;
+}
+
+export async function setMoving(moving: boolean): Promise<void> {
+  await editInstance(moving ? 'Mark as moving' : 'Mark as at rest', (frame, index) => {
+    const { moving: _was, ...label } = frame.labels[index];
+    return withLabel(frame, index, moving ? { ...label, moving } : label);
+  });
+}
+
+export async function deleteEverywhere(): Promise<void> {
+  const count = await editInstance('Delete from all frames', (frame, index) =>
+    frame.labels[index].locked ? frame : withoutLabel(frame, index),
+  );
+  editor.select(undefined);
+  notify(`Deleted the instance from ${counted(count, 'frame')}. Locked labels stay.`);
+}
