@@ -49,7 +49,7 @@ export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opi
   };
 
   let lines = view.lines(found, view.depth ? 1.5 : 0.8, most / 2);
-  const bias = biasPrior((scanned ? TUNING.scanBiasPx : TUNING.biasPx) + TUNING.glareBiasPx * lines.glare);
+  const bias = biasPrior((scanned ? TUNING.scanSwelling * sizePx : TUNING.biasPx) + TUNING.glareBiasPx * lines.glare);
   if (view.depth) {
     // Depth and photo may be registered a few pixels apart, and the search had to please both.
     descend(bias, edgeCue(lines, camera, 1.5));

@@ -37,6 +37,9 @@ export interface SnappedLabel {
 /** Pins that miss by more than this belong to a pose that has since been replaced. */
 const STALE_PINS_PX = 4 * CLICK_SIGMA_PX;
 
+/** A kept label is not written again for a smaller change of its fit. */
+const SAME_FIT = 0.1;
+
 /** The frame's other labels, as things that may hide label `index`. */
 export function occludersOf(labels: readonly Label[], index: number, models: FrameEvidence['models']): Occluder[] {
   return labels.flatMap((other, at) => {
@@ -86,7 +89,7 @@ function snapLabel(
     stated: source === 'pins' ? undefined : label.uncertainty,
   });
   if (kept) {
-    const scored = kept === 'unseen' || label.fit === fit ? label : { ...label, fit };
+    const scored = kept === 'unseen' || Math.abs((label.fit ?? Infinity) - fit) < SAME_FIT ? label : { ...label, fit };
     return { index, label: scored, kept, fit, movedMm: 0, movedDegrees: 0 };
   }
   return {

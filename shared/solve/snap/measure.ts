@@ -3,6 +3,7 @@ import type { Vec2 } from '../../geometry/vector';
 import { matchLine } from './edge-cue';
 import { LINE, type Lines } from './lines';
 import type { SnapModel } from './model';
+import { TUNING } from './tuning';
 import { ViewEvidence, type SnapView } from './view';
 
 /** How well one image supports a pose. */
@@ -25,12 +26,13 @@ export interface FitMeasure extends Support {
 
 const TOLERANCE_PX = 1;
 const LINES = 400;
+const NEXT_DOOR_PX = [-7, -4, 4, 7];
 const match = new Float64Array(2);
 
 /** Odds that clutter gives count as no support. */
 function supportAt(lines: Lines, line: number, place: number, sigmaPx: number): number {
   matchLine(lines, line, place, sigmaPx, match);
-  return Math.max(0, Math.min(1, (match[0] - 0.5) / 2));
+  return Math.max(0, Math.min(1, (match[0] * sigmaPx - 0.4) / 1.6));
 }
 
 function fitWithShift(lines: Lines, du: number, dv: number, sigmaPx: number): number {
@@ -42,21 +44,24 @@ function fitWithShift(lines: Lines, du: number, dv: number, sigmaPx: number): nu
   return sum / Math.max(count, 1);
 }
 
+/** The lines that can judge a pose, by number. A scan's inner contours are too soft to show reliably. */
+function judgingLines(evidence: ViewEvidence, modelToCamera: Pose): { lines: Lines; judging: number[] } {
+  const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
+  const all = Array.from({ length: lines.count }, (_, line) => line);
+  return { lines, judging: evidence.model.edges.scanned ? all.filter((line) => lines.outer[line]) : all };
+}
+
 export function supportIn(evidence: ViewEvidence, modelToCamera: Pose): Support {
   if (!evidence.inView) return { fit: 0, seen: 0, points: new Float32Array(0), support: new Float32Array(0) };
-  const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
-  // A scan's inner contours are too soft to show reliably.
-  const judged = [...lines.outer.keys()].filter(
-    (line) => line < lines.count && (lines.outer[line] || !evidence.model.edges.scanned),
-  );
-  const points = new Float32Array(3 * judged.length);
-  const support = new Float32Array(judged.length);
+  const { lines, judging } = judgingLines(evidence, modelToCamera);
+  const points = new Float32Array(3 * judging.length);
+  const support = new Float32Array(judging.length);
   let sum = 0;
-  for (const [at, line] of judged.entries()) {
+  judging.forEach((line, at) => {
     for (let axis = 0; axis < 3; axis++) points[3 * at + axis] = lines.values[LINE * line + axis];
     sum += support[at] = supportAt(lines, line, 0, TOLERANCE_PX);
-  }
-  return { fit: sum / Math.max(judged.length, 1), seen: lines.count * lines.share, points, support };
+  });
+  return { fit: sum / Math.max(judging.length, 1), seen: lines.count * lines.share, points, support };
 }
 
 /**
@@ -64,22 +69,21 @@ export function supportIn(evidence: ViewEvidence, modelToCamera: Pose): Support 
  * contour a little, and a search makes the most of that; but they support it just as well next door.
  */
 export function prominence(evidence: ViewEvidence, modelToCamera: Pose): number {
-  const lines = evidence.lines(modelToCamera, TOLERANCE_PX, LINES, 8);
+  const { lines, judging } = judgingLines(evidence, modelToCamera);
+  const tolerancePx = evidence.model.edges.scanned ? TUNING.scanTolerance : TOLERANCE_PX;
   let sum = 0;
-  for (let line = 0; line < lines.count; line++) {
-    sum += supportAt(lines, line, 0, TOLERANCE_PX);
-    for (let away = 3; away <= 6; away += 3)
-      sum -= (supportAt(lines, line, away, TOLERANCE_PX) + supportAt(lines, line, -away, TOLERANCE_PX)) / 4;
+  for (const line of judging) {
+    sum += supportAt(lines, line, 0, tolerancePx);
+    for (const away of NEXT_DOOR_PX) sum -= supportAt(lines, line, away, tolerancePx) / NEXT_DOOR_PX.length;
   }
   // Few lines are more easily pleased.
-  return (sum / Math.max(lines.count, 1)) * Math.sqrt(lines.count * lines.share);
+  return (sum / Math.max(judging.length, 1)) * Math.sqrt(lines.count * lines.share);
 }
 
-function bestShift(evidence: ViewEvidence, modelToCamera: Pose): Vec2 {
-  const reach = Math.max(12, 0.12 * evidence.sizePx);
-  const lines = evidence.lines(modelToCamera, 2, LINES / 2, reach);
+function bestShift(evidence: ViewEvidence, modelToCamera: Pose, reach: number, firstCells: number): Vec2 {
+  const lines = evidence.lines(modelToCamera, 2, LINES / 2, reach + 2);
   let best: Vec2 = [0, 0];
-  for (let step = reach / 6, cells = 6; step > 0.2; step /= 2, cells = 1) {
+  for (let step = reach / firstCells, cells = firstCells; step > 0.2; step /= 2, cells = 1) {
     const [u, v] = best;
     const sigmaPx = Math.max(TOLERANCE_PX, 0.6 * step);
     let highest = fitWithShift(lines, u, v, sigmaPx);
@@ -99,7 +103,10 @@ export function measureFit(model: SnapModel, view: SnapView, modelToCamera: Pose
   if (evidence.inView) evidence.learnColours(modelToCamera, 2);
   const here = supportIn(evidence, modelToCamera);
   if (here.seen === 0) return { ...here, shift: [0, 0], shiftedFit: 0 };
-  const [du, dv] = bestShift(evidence, modelToCamera);
+  // Lines that were laid far off cross the edges at other points, so a second look follows the first.
+  const far = bestShift(evidence, modelToCamera, Math.max(12, 0.12 * evidence.sizePx), 6);
+  const near = bestShift(evidence, evidence.shifted(modelToCamera, ...far), 3, 2);
+  const [du, dv] = [far[0] + near[0], far[1] + near[1]];
   const { fit } = supportIn(evidence, evidence.shifted(modelToCamera, du, dv));
   if (fit <= here.fit) return { ...here, shift: [0, 0], shiftedFit: here.fit };
   return { ...here, shift: [du * evidence.shrink, dv * evidence.shrink], shiftedFit: fit };

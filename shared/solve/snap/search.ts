@@ -19,8 +19,8 @@ export function search(
   firstPx: number,
   lines: number,
 ): Optimum[] {
-  const [{ model }] = views;
-  const fixed = [...known, biasPrior(model.edges.scanned ? TUNING.scanBiasPx : TUNING.searchBiasPx)];
+  const [{ model, sizePx }] = views;
+  const fixed = [...known, biasPrior(model.edges.scanned ? TUNING.scanSwelling * sizePx : TUNING.searchBiasPx)];
   const corners = cornersOf(model.bounds);
   const mmPerPx = Math.min(...views.map((view) => view.mmPerPx));
   const descendAll = (guesses: readonly Guess[], sigmaPx: number, most: number) =>

@@ -171,7 +171,8 @@ export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Arr
     let product = 1;
     for (let at = 0; at < points.length; at += SHADED) {
       readPoint(points, at, pose, patch, greys);
-      const [du, dv] = [-grey[1], -grey[2]];
+      const du = -grey[1];
+      const dv = -grey[2];
       equations.setPointRow(
         pose.R,
         points[at],

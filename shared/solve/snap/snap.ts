@@ -1,7 +1,7 @@
 import { cornersOf } from '../../geometry/bounds';
 import type { Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
-import { toDegrees, toRadians } from '../../geometry/scalar';
+import { clamp, toDegrees, toRadians } from '../../geometry/scalar';
 import { poseDistance } from '../../geometry/symmetry';
 import type { Uncertainty } from '../../labels/label';
 import { optimise, type Cue, type Optimum } from '../optimise';
@@ -18,6 +18,8 @@ import { TUNING } from './tuning';
 import { inCamera, inWorld, ViewEvidence, type SnapView } from './view';
 
 const SCREEN_PX = 2000;
+/** A prior this many times wider than usual only keeps the system solvable. */
+const NO_PRIOR = 15;
 /** A stated uncertainty up to this many times our own is not worth moving the pose for. */
 const AS_GOOD = 1.5;
 
@@ -54,9 +56,8 @@ export interface SnapResult {
   readonly uncertainty?: Uncertainty;
 }
 
-/** All that is known of the pose before looking at the images. */
-function knownCues(model: SnapModel, views: readonly SnapView[], start: Pose, options: SnapOptions): Cue[] {
-  const doubt = options.fromPins ? 15 : 1;
+/** All that is known of the pose before looking at the images. `doubt` widens the usual spread of a rough pose. */
+function knownCues(model: SnapModel, views: readonly SnapView[], start: Pose, options: SnapOptions, doubt: number): Cue[] {
   const spread = options.spread ?? {
     radians: doubt * toRadians(TUNING.turnDegrees),
     mm: doubt * TUNING.shiftShare * model.size,
@@ -90,7 +91,7 @@ function findPoses(
   tracking: boolean,
 ): Optimum[] {
   const { starts, spreadPx } = scatterStarts(views[0], known, roots, tracking ? 3 : TUNING.starts);
-  const firstPx = Math.min(TUNING.firstSigma * spreadPx, 0.06 * views[0].sizePx);
+  const firstPx = Math.min(TUNING.firstSigma * spreadPx, TUNING.widestShare * views[0].sizePx);
   const lines = TUNING.fineLines / (tracking ? 4 : 2);
   const found = search(views, known, starts, firstPx, lines);
   if (found.length === 0) return found;
@@ -99,36 +100,35 @@ function findPoses(
   return misled.length > 0 ? search(views, known, starts, firstPx, lines) : found;
 }
 
-/** The exact pose near the best one found; undefined unless some view shows the part plainly there. */
-function settle(
-  views: readonly ViewEvidence[],
-  known: readonly Cue[],
-  [found, ...others]: readonly Optimum[],
-  tracking: boolean,
-) {
+interface Settled {
+  readonly pose: Pose;
+  readonly uncertainty: Uncertainty;
+  /** The highest `prominence` among the views; depth that outlines the part counts as plain. */
+  readonly plainness: number;
+}
+
+/** The exact pose near the best one found. */
+function settle(views: readonly ViewEvidence[], known: readonly Cue[], [found, ...others]: readonly Optimum[], tracking: boolean): Settled | undefined {
   if (!found) return undefined;
   const [{ model }] = views;
-  // Pins vouch for the part being there.
-  const least = views.some(({ view }) => view.pins?.length) ? TUNING.leastPinnedProminence : TUNING.leastProminence;
-  let supported = false;
+  let plainness = 0;
   const opinions = views.flatMap((each) => {
     const near = inCamera(each.view, found.pose);
     const photo = photoOpinion(each, near, TUNING.fineLines / (tracking ? 2 : 1));
-    const depth = depthOpinion(each, near);
-    supported ||= prominence(each, photo.modelToCamera) >= least || each.depthShowsPart(near, TUNING.tellingDepth);
-    return inWorld(each.view, [...photo.cues, ...depth]);
+    plainness = Math.max(plainness, prominence(each, photo.modelToCamera));
+    if (plainness < TUNING.plain && each.depthOutlinesPart(near)) plainness = TUNING.plain;
+    return inWorld(each.view, [...photo.cues, ...depthOpinion(each, near)]);
   });
-  const best = supported
-    ? optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 })
-    : undefined;
-  const own = best && uncertaintyOf(best.information, model.bounds, TUNING.noise);
+  const best = optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 });
+  // A faint part may have been matched to the wrong edges, which the curvature at the fit cannot show.
+  const own = best && uncertaintyOf(best.information, model.bounds, clamp(TUNING.plain / plainness, 1, 2) ** 2);
   if (!best || !own) return undefined;
   const rivals = others.filter(({ cost }) => cost < found.cost + TUNING.rivalCost).map(({ pose }) => pose);
   const uncertainty = {
     mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
     degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
   };
-  return { pose: best.pose, uncertainty };
+  return { pose: best.pose, uncertainty, plainness };
 }
 
 /** Fits one instance to its images. `start` is model-to-world, which for a single view is model-to-camera. */
@@ -146,11 +146,20 @@ export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, 
   const seeing = evidence.filter((each) => each.sees(inCamera(each.view, start)));
   if (seeing.length === 0) return keep('unseen');
 
-  const known = knownCues(model, views, start, options);
   const tracking = options.effort === 'track';
-  const found = findPoses(seeing, known, roots, tracking);
-  const best = settle(seeing, known, found, tracking);
-  if (!best) return keep('unsupported');
+  const attempt = (doubt: number) => {
+    const known = knownCues(model, views, start, options, doubt);
+    return settle(seeing, known, findPoses(seeing, known, roots, tracking), tracking);
+  };
+  let best = attempt(options.fromPins ? NO_PRIOR : 1);
+  const plainness = best?.plainness ?? 0;
+  if (plainness < TUNING.plain && !tracking && !options.fromPins && !options.spread) {
+    for (const each of seeing) each.depth = each.view.depth;
+    const farther = attempt(TUNING.widening);
+    if (farther && farther.plainness > Math.max(TUNING.plain, plainness + TUNING.plainer)) best = farther;
+  }
+  const least = options.fromPins ? TUNING.leastPinnedProminence : TUNING.leastProminence;
+  if (!best || best.plainness < least) return keep('unsupported');
   const { pose, uncertainty } = best;
   const { stated } = options;
   const movedMm = poseDistance(pose, start, cornersOf(model.bounds));

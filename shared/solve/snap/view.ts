@@ -49,6 +49,8 @@ export const inWorld = ({ worldToCamera }: SnapView, cues: readonly Cue[]): Cue[
 
 /** How far around the part to keep the photo, as a share of the part's size. */
 const SURROUNDINGS = 0.2;
+/** Depth sensors blur or drop this much on each side of an edge. */
+const DEPTH_EDGE_PX = 4;
 const SAME_EYE = 1e-4;
 const LEAST_PATCH_PX = 8;
 const LEAST_LINES = 10;
@@ -218,11 +220,30 @@ export class ViewEvidence {
   }
 
   /** Whether the depth image shows the part's surface at this pose, as it does not on glass or a mirror. */
-  depthShowsPart(pose: Pose, leastShare = 0.1): boolean {
+  depthShowsPart(pose: Pose): boolean {
     const pairs = this.depthPairs(pose, 2, 400);
     if (!pairs) return false;
     const { agrees, through } = depthAgreement(pairs, pose, 3 * this.depthSigma(1));
-    return agrees > leastShare && agrees > 2 * through;
+    return agrees > 0.1 && agrees > 2 * through;
+  }
+
+  /** Whether depth steps back at the outline. A flat face also fits a table top, but no step shows around it. */
+  depthOutlinesPart(pose: Pose): boolean {
+    if (!this.depth) return false;
+    const { count, values, outer } = this.lines(pose, 2, 100, 0);
+    const stepMm = 4 * DEPTH_EDGE_PX * this.mmPerPx;
+    let outline = 0;
+    let steps = 0;
+    for (let line = 0, at = 0; line < count; line++, at += LINE) {
+      if (!outer[line]) continue;
+      const [inside, outside] = [-DEPTH_EDGE_PX, DEPTH_EDGE_PX].map((along) =>
+        this.measuredAt(values[at + 3] + along * values[at + 5], values[at + 4] + along * values[at + 6]),
+      );
+      const z = transform(pose, [values[at], values[at + 1], values[at + 2]])[2];
+      outline++;
+      if (Math.abs(inside - z) < stepMm && outside > inside + stepMm) steps++;
+    }
+    return steps > 0.25 * outline;
   }
 
   /** The pose swung about the eye, so that its picture moves by these pixels. */
@@ -266,15 +287,23 @@ export class ViewEvidence {
 
   /** Whether another label, or whatever the depth sensor saw, stands in front of this point. */
   private hidden(u: number, v: number, z: number, sigmaPx: number): boolean {
-    const { occluders, depth, window, shrink } = this;
+    const { occluders } = this;
     for (let i = 0; i < occluders.length; i++) {
       const other = depthAt(occluders[i].raster, Math.round(u), Math.round(v));
       if (other > 0 && other < z - occluders[i].slackMm) return true;
     }
-    if (!depth) return false;
+    const measured = this.measuredAt(u, v);
+    return measured > 0 && measured < z - 0.1 * this.model.size - 5 * sigmaPx * this.mmPerPx;
+  }
+
+  /** The depth at a pixel of the patch; 0 where there is none. */
+  private measuredAt(u: number, v: number): number {
+    const { depth, window, shrink } = this;
+    if (!depth) return 0;
     const column = Math.floor(((window.x + (u + 0.5) * shrink) * depth.width) / this.view.image.width);
     const row = Math.floor(((window.y + (v + 0.5) * shrink) * depth.height) / this.view.image.height);
-    const measured = depth.mm[row * depth.width + column];
-    return measured > 0 && measured < z - 0.1 * this.model.size - 5 * sigmaPx * this.mmPerPx;
+    return column < 0 || row < 0 || column >= depth.width || row >= depth.height
+      ? 0
+      : depth.mm[row * depth.width + column];
   }
 }

@@ -1,0 +1,56 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { openDataset } from '#electron/dataset/open';
+import { evidenceFiles, readEvidence } from '#electron/jobs/refine/evidence';
+import { cornersOf } from '#shared/geometry/bounds';
+import { apply, multiply } from '#shared/geometry/matrix';
+import { transform } from '#shared/geometry/pose';
+import { gaussian } from '#shared/geometry/random';
+import { fromAxisAngle } from '#shared/geometry/rotation';
+import { toRadians } from '#shared/geometry/scalar';
+import { poseDistance } from '#shared/geometry/symmetry';
+import { add, cross, normalise, scale, subtract } from '#shared/geometry/vector';
+import { newLabel } from '#shared/labels/label';
+import { DEMO, PROJECT } from './data';
+
+/** The pose turned by 3 to 6 degrees, and moved by 3% of the part's size across the ray and 3 to 10% along it. */
+export function roughened(pose, { centre, size }, random) {
+  const direction = () => normalise([gaussian(random), gaussian(random), gaussian(random)]);
+  const place = transform(pose, centre);
+  const ray = normalise(place);
+  const along = scale(ray, Math.sign(random() - 0.5) * (0.03 + 0.07 * random()) * size);
+  const across = scale(normalise(cross(ray, direction())), 0.03 * size);
+  const R = multiply(fromAxisAngle(direction(), toRadians(3 + 3 * random())), pose.R);
+  return { R, t: subtract(add(place, add(along, across)), apply(R, centre)) };
+}
+
+/** At the corners of the model's box, so never less than at its worst vertex. */
+export const cornerError = (model, a, b, symmetries) => poseDistance(a, b, cornersOf(model.bounds), symmetries);
+
+/** Each frame under `path`, with its pixels and models. `labelsOf` may replace the stored labels. */
+export async function framesWithEvidence(path, labelsOf = (_, frame) => frame.labels) {
+  const dataset = await openDataset({ path });
+  const found = [];
+  for (const ref of dataset.selected) {
+    const scene = await dataset.scene(ref);
+    for (const imId of scene.imIds) {
+      const frame = { ...scene.frame(imId), labels: labelsOf(ref, scene.frame(imId)) };
+      found.push({ frame, dataset, evidence: await readEvidence(evidenceFiles(dataset, scene, frame)) });
+    }
+  }
+  await dataset.close();
+  return found;
+}
+
+/** The demo's frames, labelled with their true poses. */
+export function demoFrames() {
+  const truth = JSON.parse(readFileSync(join(PROJECT, 'tests/fixtures/demo-truth.json'), 'utf8'));
+  return framesWithEvidence(DEMO, ({ scene }, { imId }) =>
+    truth[scene][imId].map((entry) => newLabel(entry.obj_id, { R: entry.cam_R_m2c, t: entry.cam_t_m2c }, 'imported')),
+  );
+}
+
+export const withRoughLabels = (frame, models, random) => ({
+  ...frame,
+  labels: frame.labels.map((label) => ({ ...label, pose: roughened(label.pose, models.get(label.objId), random) })),
+});

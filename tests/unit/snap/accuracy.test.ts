@@ -1,0 +1,69 @@
+import { beforeAll, expect, test } from 'vitest';
+import { projectModel } from '#shared/camera/camera';
+import { compose, fromTwist } from '#shared/geometry/pose';
+import { seededRandom } from '#shared/geometry/random';
+import { median, quantile } from '#shared/geometry/scalar';
+import { add, pixelDistance } from '#shared/geometry/vector';
+import { withLabel } from '#shared/labels/frame';
+import { measureLabel, snapLabels } from '#shared/solve/snap/labels';
+import { cornerError, demoFrames, withRoughLabels } from '#tests/support/rough';
+
+let frames;
+beforeAll(async () => {
+  frames = await demoFrames();
+});
+
+test.each([
+  ['the photo alone', false, 0.8, 2.5],
+  ['photo and depth', true, 0.5, 1.5],
+])(
+  'rough poses of the demo become exact from %s, within honest bounds (seed 5)',
+  (_, useDepth, half, mostly) => {
+    const random = seededRandom(5);
+    const results = frames.flatMap(({ frame, evidence, dataset }) => {
+      const rough = withRoughLabels(frame, evidence.models, random);
+      const { snapped } = snapLabels(
+        rough,
+        [...frame.labels.keys()],
+        useDepth ? evidence : { ...evidence, depth: undefined },
+      );
+      return snapped.map(({ index, label: { objId, pose, uncertainty } }) => ({
+        error: cornerError(evidence.models.get(objId), pose, frame.labels[index].pose, dataset.part(objId).symmetries),
+        bound: uncertainty?.mm,
+      }));
+    });
+    const errors = results.map(({ error }) => error);
+    const bounded = results.filter(({ bound }) => bound);
+    expect(bounded.length).toBeGreaterThan(45);
+    expect(median(errors)).toBeLessThan(half);
+    expect(quantile(errors, 0.9)).toBeLessThan(mostly);
+    expect(bounded.filter(({ error, bound }) => error < bound).length / bounded.length).toBeGreaterThan(0.85);
+    expect(median(bounded.map(({ bound }) => bound))).toBeLessThan(2 * half);
+  },
+  60_000,
+);
+
+test('a part that is not there stays where it was put, on a busy table', () => {
+  for (const { frame, evidence } of frames.slice(0, 4)) {
+    const labels = frame.labels.map((label) => ({
+      ...label,
+      pose: compose(label.pose, fromTwist([1, 1, 0.5, 90, 0, 0])),
+    }));
+    const after = snapLabels({ ...frame, labels }, [...labels.keys()], evidence);
+    expect(after.snapped.filter(({ kept }) => !kept)).toEqual([]);
+    expect(after.frame.labels.map(({ pose }) => pose)).toEqual(labels.map(({ pose }) => pose));
+  }
+}, 60_000);
+
+test('the measure tells a true pose from a shifted one, and finds the shift', () => {
+  const [{ frame, evidence }] = frames;
+  frame.labels.forEach((label, index) => {
+    const moved = { ...label, pose: { ...label.pose, t: add(label.pose.t, [4, -3, 0]) } };
+    const [right, wrong] = [frame, withLabel(frame, index, moved)].map((each) => measureLabel(each, index, evidence));
+    const [to, from] = [label, moved].map(({ pose }) => projectModel(frame.camera, pose, [0, 0, 0]));
+    expect(right.fit).toBeGreaterThan(0.55);
+    expect(wrong.fit).toBeLessThan(0.35);
+    expect(wrong.shiftedFit).toBeGreaterThan(0.5);
+    expect(pixelDistance(wrong.shift, [to[0] - from[0], to[1] - from[1]])).toBeLessThan(1);
+  });
+});
