@@ -41,6 +41,7 @@ export interface EdgeScatter {
   readonly sharedPx: number;
 }
 
+const CLEAR_ODDS = 1.5;
 const NEIGHBOURHOOD_PX = 12;
 
 export function edgeScatter(lines: Lines, biasPx: number): EdgeScatter {
@@ -48,8 +49,8 @@ export function edgeScatter(lines: Lines, biasPx: number): EdgeScatter {
   const misses: number[] = [];
   const groups = new Map<number, { sum: number; squares: number; count: number }>();
   for (let line = 0, at = 0; line < lines.count; line++, at += LINE) {
-    matchLine(lines, line, lines.outer[line] * biasPx, TUNING.scatterKernel, match);
-    if (match[0] * TUNING.scatterKernel < TUNING.scatterOdds) continue;
+    matchLine(lines, line, lines.outer[line] * biasPx, 1, match);
+    if (match[0] < CLEAR_ODDS) continue;
     misses.push(Math.abs(match[1]));
     const cell = Math.floor(values[at + 3] / NEIGHBOURHOOD_PX) * 1024 + Math.floor(values[at + 4] / NEIGHBOURHOOD_PX);
     const key = 16 * cell + 4 * Math.round(values[at + 5] + 1) + Math.round(values[at + 6] + 1);

@@ -20,9 +20,9 @@ interface Opinion {
 /** Holds a lone cue near the pose that the search found, in the directions that it says little about. */
 function leash({ model, sizePx, mmPerPx, rayMmPerPx }: ViewEvidence, found: Pose): Cue {
   return posePrior(found, model.centre, {
-    radians: TUNING.leash * Math.max(0.03, 4 / sizePx),
-    mm: TUNING.leash * 3 * mmPerPx,
-    rayMm: TUNING.leash * Math.max(0.05 * model.size, rayMmPerPx),
+    radians: Math.max(0.036, 4.8 / sizePx),
+    mm: 3.6 * mmPerPx,
+    rayMm: Math.max(0.06 * model.size, 1.2 * rayMmPerPx),
   });
 }
 
@@ -49,13 +49,15 @@ export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opi
   };
 
   let lines = view.lines(found, view.depth ? 1.5 : 0.8, most / 2);
-  const bias = biasPrior((scanned ? TUNING.scanSwelling * sizePx : TUNING.biasPx) + TUNING.glareBiasPx * lines.glare);
+  const bias = biasPrior(
+    (scanned ? TUNING.scanSwellingShare * sizePx : TUNING.biasPx) + TUNING.glareBiasPx * lines.glare,
+  );
   if (view.depth) {
     // Depth and photo may be registered a few pixels apart, and the search had to please both.
     descend(bias, edgeCue(lines, camera, 1.5));
     lines = view.lines(fit.pose, 0.8, most / 2);
   }
-  descend(bias, edgeCue(lines, camera, scanned ? 1 : TUNING.shakeSigma));
+  descend(bias, edgeCue(lines, camera, scanned ? 1 : TUNING.shakeSigmaPx));
   if (fit.information.length > 0) fit = shaken(view, [held, ...cues], fit);
 
   lines = view.lines(fit.pose, 0.5, most);
@@ -68,14 +70,14 @@ export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opi
   }
 
   // Where mesh and photo still differ in shape, the pose has soaked up a like amount unseen.
-  const misfitPx = Math.max(0, sharedPx - TUNING.exactPx) + (scanned ? TUNING.scanMisfit : 0);
+  const misfitPx = Math.max(0, sharedPx - TUNING.exactPx) + (scanned ? TUNING.scanMisfitPx : 0);
   const px = (factor: number) => TUNING.sharedPx + factor * misfitPx;
   const shared = {
     radians: px(TUNING.sharedTurn) / (sizePx / 2),
     mm: px(TUNING.sharedShift) * mmPerPx,
     rayMm: px(TUNING.sharedRay) * rayMmPerPx,
   };
-  const inflation = TUNING.inflation + TUNING.inflationPerPx * misfitPx;
+  const inflation = 1 + TUNING.inflationPerPx * misfitPx;
   return { modelToCamera: fit.pose, cues: discounted(cues, fit, model.centre, inflation, shared) };
 }
 
@@ -87,7 +89,7 @@ export function depthOpinion(view: ViewEvidence, found: Pose): Cue[] {
   const cue = depthCue(pairs, TUNING.depthKernel * scatterMm);
   const fit = optimise([leash(view, found), cue], found, STEPS);
   if (!fit) return [];
-  const mm = TUNING.depthShared * scatterMm + (model.edges.scanned ? TUNING.scanShared * model.size : 0);
-  const shared = { radians: (TUNING.depthTurn * mm) / (model.size / 2), mm };
+  const mm = TUNING.depthShared * scatterMm + (model.edges.scanned ? TUNING.scanSurfaceShare * model.size : 0);
+  const shared = { radians: mm / (model.size / 2), mm };
   return discounted([cue], fit, model.centre, TUNING.depthInflation, shared);
 }

@@ -98,9 +98,9 @@ function readProfile(
 }
 
 /** Cameras and JPEG keep brightness sharper than hue, so hue counts less. */
-function changeAt(profile: Float64Array, step: number, span: number, hueWeight: number): number {
-  const a = 3 * (step - span);
-  const b = 3 * (step + span);
+function changeAt(profile: Float64Array, step: number, hueWeight: number): number {
+  const a = 3 * (step - 1);
+  const b = 3 * (step + 1);
   const red = profile[b] - profile[a];
   const green = profile[b + 1] - profile[a + 1];
   const blue = profile[b + 2] - profile[a + 2];
@@ -112,19 +112,19 @@ function changeAt(profile: Float64Array, step: number, span: number, hueWeight: 
 }
 
 /** Where, in steps, light changes fastest near a peak of contrast. */
-function placeOfPeak(step: number, span: number, steps: number): number {
+function placeOfPeak(step: number, steps: number): number {
   const hue = TUNING.placeHue;
-  let before = changeAt(light, step - 1, span, hue);
-  let here = changeAt(light, step, span, hue);
-  let after = changeAt(light, step + 1, span, hue);
-  if (after > here && after > before && step + 2 + span < steps) {
+  let before = changeAt(light, step - 1, hue);
+  let here = changeAt(light, step, hue);
+  let after = changeAt(light, step + 1, hue);
+  if (after > here && after > before && step + 3 < steps) {
     before = here;
     here = after;
-    after = changeAt(light, ++step + 1, span, hue);
-  } else if (before > here && step - 2 - span >= 0) {
+    after = changeAt(light, ++step + 1, hue);
+  } else if (before > here && step - 3 >= 0) {
     after = here;
     here = before;
-    before = changeAt(light, --step - 1, span, hue);
+    before = changeAt(light, --step - 1, hue);
   }
   const bend = 2 * here - before - after;
   return bend > 0 ? step + Math.max(-0.6, Math.min(0.6, (after - before) / (2 * bend))) : step;
@@ -141,11 +141,10 @@ function regionOdds(step: number, steps: number, width: number): number {
 
 export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }: Pose, search: LineSearch): Lines {
   const { base, patch, stepPx, odds } = search;
-  const { contrastFloor, contrastPower, clutterFloor } = TUNING;
+  const { contrastFloor, clutterFloor } = TUNING;
   const wanted = Math.min(contour.count, search.most);
   const zoom = patch.camera.fx / base.camera.fx;
-  const span = stepPx < 1 ? TUNING.fineSpan : 1;
-  const half = Math.min(Math.ceil(search.reachPx / stepPx) + span + 1, MOST_STEPS >> 1);
+  const half = Math.min(Math.ceil(search.reachPx / stepPx) + 2, MOST_STEPS >> 1);
   const steps = 2 * half + 1;
   const beside = Math.min(half, Math.ceil(2 / stepPx));
   const regionWidth = Math.round(TUNING.regionSteps / Math.min(1, stepPx));
@@ -188,22 +187,11 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
 
     const du = nu * stepPx * zoom;
     const dv = nv * stepPx * zoom;
-    const tap = stepPx < 1 ? TUNING.tap : TUNING.coarseTap;
-    readProfile(
-      patch,
-      (u + 0.5) * zoom - 0.5 - half * du,
-      (v + 0.5) * zoom - 0.5 - half * dv,
-      du,
-      dv,
-      -nv * tap,
-      nu * tap,
-      steps,
-    );
+    readProfile(patch, (u + 0.5) * zoom - 0.5 - half * du, (v + 0.5) * zoom - 0.5 - half * dv, du, dv, -nv, nu, steps);
     if (Math.max(tone[3 * (half - beside) + 1], tone[3 * (half + beside) + 1]) > OVEREXPOSED) glaring++;
     let mean = 0;
-    for (let step = span; step < steps - span; step++)
-      mean += contrast[step] = changeAt(tone, step, span, TUNING.findHue);
-    const usual = mean / (steps - 2 * span) + contrastFloor * 2;
+    for (let step = 1; step < steps - 1; step++) mean += contrast[step] = changeAt(tone, step, 1);
+    const usual = mean / (steps - 2) + contrastFloor;
     const regions = odds !== undefined && isOuter[sample] === 1;
     for (let step = 0; regions && step < steps; step++) {
       oddsBefore[step + 1] = oddsBefore[step] + odds[colourBin(tone[3 * step], tone[3 * step + 1], tone[3 * step + 2])];
@@ -211,18 +199,18 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
 
     const first = peakCount;
     let sum = 0;
-    for (let step = span + 1; step < steps - span - 1 && peakCount < first + MOST_PEAKS; step++) {
+    for (let step = 2; step < steps - 2 && peakCount < first + MOST_PEAKS; step++) {
       const here = contrast[step];
       if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
-      const along = (sideways[step] * span * stepPx * zoom) / tap;
-      const ratio = here / usual / (1 + (TUNING.oblique * 3 * along * along) / (here * here));
-      let strength = 2 * Math.max(1, stepPx) * (contrastPower === 2 ? ratio * ratio : ratio ** contrastPower);
+      const along = sideways[step] * stepPx * zoom;
+      const ratio = here / usual / (1 + (TUNING.oblique * along * along) / (here * here));
+      let strength = 2 * Math.max(1, stepPx) * ratio * ratio;
       if (regions) strength *= regionOdds(step, steps, regionWidth);
-      peaks[2 * peakCount] = (placeOfPeak(step, span, steps) - half) * stepPx;
+      peaks[2 * peakCount] = (placeOfPeak(step, steps) - half) * stepPx;
       peaks[2 * peakCount++ + 1] = strength;
       sum += strength;
     }
-    const clutter = sum / ((steps - 2 * span - 2) * stepPx) + clutterFloor;
+    const clutter = sum / ((steps - 4) * stepPx) + clutterFloor;
     for (let peak = first; peak < peakCount; peak++) peaks[2 * peak + 1] /= clutter;
 
     values[LINE * count] = x;

@@ -3,7 +3,6 @@ import type { Vec2 } from '../../geometry/vector';
 import { matchLine } from './edge-cue';
 import { LINE, type Lines } from './lines';
 import type { SnapModel } from './model';
-import { TUNING } from './tuning';
 import { ViewEvidence, type SnapView } from './view';
 
 /** How well one image supports a pose. */
@@ -25,6 +24,7 @@ export interface FitMeasure extends Support {
 }
 
 const TOLERANCE_PX = 1;
+const SCAN_TOLERANCE_PX = 1.3;
 const LINES = 400;
 const NEXT_DOOR_PX = [-7, -4, 4, 7];
 const match = new Float64Array(2);
@@ -70,7 +70,7 @@ export function supportIn(evidence: ViewEvidence, modelToCamera: Pose): Support 
  */
 export function prominence(evidence: ViewEvidence, modelToCamera: Pose): number {
   const { lines, judging } = judgingLines(evidence, modelToCamera);
-  const tolerancePx = evidence.model.edges.scanned ? TUNING.scanTolerance : TOLERANCE_PX;
+  const tolerancePx = evidence.model.edges.scanned ? SCAN_TOLERANCE_PX : TOLERANCE_PX;
   let sum = 0;
   for (const line of judging) {
     sum += supportAt(lines, line, 0, tolerancePx);

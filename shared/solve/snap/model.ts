@@ -54,7 +54,7 @@ async function prepare(original: Mesh): Promise<SnapModel> {
   const all = findEdges(original);
   const { scanned } = all;
   const dense = indices.length > 3 * DENSE_TRIANGLES;
-  const mesh = dense ? await lighten(original, scanned ? TUNING.scanError : 2e-4) : original;
+  const mesh = dense ? await lighten(original, scanned ? TUNING.scanErrorShare : TUNING.cadErrorShare) : original;
   return {
     mesh,
     edges: dense ? { ...findEdges(mesh), scanned } : all,

@@ -6,6 +6,9 @@ import { biasPrior } from './edge-cue';
 import { TUNING } from './tuning';
 import { inCamera, inWorld, type ViewEvidence } from './view';
 
+/** Guesses closer than this many widths of the search are one. */
+const SAME_GUESS = 1.5;
+
 type Guess = Pick<Optimum, 'pose' | 'extras'>;
 
 /**
@@ -20,7 +23,7 @@ export function search(
   lines: number,
 ): Optimum[] {
   const [{ model, sizePx }] = views;
-  const fixed = [...known, biasPrior(model.edges.scanned ? TUNING.scanSwelling * sizePx : TUNING.searchBiasPx)];
+  const fixed = [...known, biasPrior(model.edges.scanned ? TUNING.scanSwellingShare * sizePx : TUNING.searchBiasPx)];
   const corners = cornersOf(model.bounds);
   const mmPerPx = Math.min(...views.map((view) => view.mmPerPx));
   const descendAll = (guesses: readonly Guess[], sigmaPx: number, most: number) =>
@@ -29,7 +32,7 @@ export function search(
         const cues = views.flatMap((evidence) =>
           inWorld(evidence.view, evidence.cues(inCamera(evidence.view, pose), sigmaPx, most)),
         );
-        return optimise([...fixed, ...cues], pose, { extras, iterations: TUNING.iterations, tolerance: 0.01 }) ?? [];
+        return optimise([...fixed, ...cues], pose, { extras, iterations: 5, tolerance: 0.01 }) ?? [];
       })
       .sort((a, b) => a.cost - b.cost);
   const learnColours = (pose: Pose, doubtPx: number) => {
@@ -48,7 +51,7 @@ export function search(
     guesses = [];
     for (const fit of fits) {
       const repeats = guesses.some(
-        ({ pose }) => poseDistance(pose, fit.pose, corners) < TUNING.repeats * sigmaPx * mmPerPx,
+        ({ pose }) => poseDistance(pose, fit.pose, corners) < SAME_GUESS * sigmaPx * mmPerPx,
       );
       if (!repeats && guesses.length < room) guesses.push(fit);
     }

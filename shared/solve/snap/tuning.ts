@@ -1,83 +1,110 @@
-/** The one setting for all parts and photos. Pixels are those of the working patch. */
+/**
+ * The one setting for all parts and photos. Pixels are those of the working patch, tones are square roots of light,
+ * and a "share" is one of the part's size. The accuracy benchmark shows what a change here does.
+ */
 export const TUNING = {
+  /** A part that is larger in the photo is scaled down to at most this. */
   workingPx: 420,
+  /** A dense mesh is lightened until it is this far off, but to no fewer triangles. */
+  scanErrorShare: 0.0015,
+  cadErrorShare: 0.0002,
+  leastTriangles: 2000,
+
+  // A rough start, as standard deviations.
+  turnDegrees: 3.5,
+  shiftShare: 0.025,
+  rayShare: 0.07,
+  /** A second look allows this many times as much. */
+  widening: 3,
+
+  // The search.
+  starts: 13,
+  /** How far the further starts lie from the given one, in standard deviations. */
+  startReach: 1.3,
+  /** The first round's width, as a part of the start's own doubt and at most. */
+  firstSigma: 0.6,
+  widestShare: 0.06,
+  /** What is left of the width, and of the guesses, after each round. */
+  cooling: 0.62,
+  survival: 0.5,
+  coarseLines: 160,
+  fineLines: 700,
+  searchBiasPx: 0.15,
+
+  // Edges.
+  /** The whole contour counts as this many independent measurements. */
+  worth: 100,
+  /** The odds of a line that does not cross its edge, beside those of its peaks. */
+  miss: 3,
+  /** A change of tone that counts as noise even on a plain surface. */
+  contrastFloor: 0.008,
+  clutterFloor: 0.5,
+  /** How much an image edge loses by running askew to the model's. */
+  oblique: 3.6,
+  /** The weight of hue beside brightness in placing an edge. */
+  placeHue: 0.1,
+
+  // Colour regions.
+  /** How far on each side of the outline colours are learnt. */
+  ringShare: 0.15,
   hueGain: 5,
   hueFloor: 0.25,
   hueSpill: 0.15,
+  /** No colour is ever surer than 1 less this. */
   colourDoubt: 0.15,
   colourFloor: 2e-4,
-  regionGain: 0.8,
+  /** How many steps on each side of a peak vote on it, and how strongly. */
   regionSteps: 5,
-  contrastFloor: 0.004,
-  contrastPower: 2,
-  clutterFloor: 0.5,
-  miss: 3,
-  worth: 100,
-  biasPx: 0.06,
-  scanSwelling: 0.007,
-  finestPx: 0.18,
+  regionGain: 0.8,
+
+  // Shading.
+  shadeWorth: 80,
+  /** The degrees of freedom of its Student loss. */
+  shadeTail: 4,
+  /** It is left out if it explains less of the photo than this. */
+  shadeExplained: 0.3,
+
+  // Depth.
+  depthWorth: 120,
+  depthMiss: 0.2,
+  /** Its width in the search: this, and so much for each pixel of the edges' width. */
+  depthFloorMm: 0.7,
+  depthPerPx: 1.5,
+  /** In the last fit: its width and its shared error, in scatters of the readings, and its variance's factor. */
+  depthKernel: 2,
+  depthShared: 0.13,
+  depthInflation: 1.7,
+  scanSurfaceShare: 0.001,
+
+  // The last fit of the edges.
+  /** Its width, in scatters of the edges and at least. */
   kernel: 0.9,
-  scatterOdds: 1.5,
+  finestPx: 0.18,
+  scanFinestPx: 1.2,
+  /** So many of the weakest directions are tried, this far off, at this width. */
+  shakes: 3,
+  shakePx: 1.6,
+  shakeSigmaPx: 0.45,
+  /** How far a whole outline may lie in or out: always, on a scan, and more where it is overexposed. */
+  biasPx: 0.06,
+  scanSwellingShare: 0.007,
+  glareBiasPx: 0.7,
+  /** The misfit that an exact mesh shows too, and what a scan has beyond what shows. */
   exactPx: 0.2,
-  inflation: 1,
-  inflationPerPx: 4,
+  scanMisfitPx: 0.6,
+  /** The error that all lines share: this, and so much for each pixel of misfit. */
   sharedPx: 0.03,
   sharedShift: 4,
   sharedTurn: 3,
   sharedRay: 1.1,
-  depthKernel: 2,
-  depthInflation: 1.7,
-  depthShared: 0.13,
-  depthWorth: 120,
-  depthMiss: 0.2,
-  depthFloorMm: 0.7,
-  depthPerPx: 1.5,
-  turnDegrees: 3.5,
-  shiftShare: 0.025,
-  rayShare: 0.07,
-  firstSigma: 0.6,
-  cooling: 0.62,
-  starts: 13,
-  startReach: 1.3,
-  survival: 0.5,
-  coarseLines: 160,
-  fineLines: 700,
-  noise: 1,
-  placeHue: 0.1,
-  findHue: 1,
-  scatterKernel: 1,
-  scanMisfit: 0.6,
-  fineStep: 0.5,
-  fineSpan: 1,
-  tap: 0.9,
-  leastTriangles: 2000,
-  scanError: 0.0015,
-  shadeTail: 4,
-  shadeWorth: 80,
-  shadeExplained: 0.3,
-  leash: 1.2,
-  coarseTap: 1,
-  oblique: 1.2,
-  reach: 3.5,
-  stepSigma: 1.6,
-  ringShare: 0.15,
-  sightGain: 8,
-  iterations: 5,
-  leastProminence: 0.22,
+  inflationPerPx: 4,
+
+  // Judging the result, by `prominence`. Pins vouch for the part being there.
+  leastProminence: 0.27,
   leastPinnedProminence: 0.12,
-  scanTolerance: 1.3,
+  /** Below this, a second look is taken, which must do this much better. */
   plain: 0.45,
   plainer: 0.15,
-  widening: 3,
-  widestShare: 0.06,
+  /** The uncertainty covers every other pose whose cost is within this of the best. */
   rivalCost: 2,
-  repeats: 1.5,
-  searchBiasPx: 0.15,
-  glareBiasPx: 0.7,
-  shakes: 3,
-  shakePx: 1.6,
-  shakeSigma: 0.45,
-  scanFinestPx: 1.2,
-  scanShared: 0.001,
-  depthTurn: 1,
 };

@@ -177,9 +177,8 @@ export class ViewEvidence {
   }
 
   /** Search lines for a contour that is about `sigmaPx` from its place. */
-  lines(pose: Pose, sigmaPx: number, most: number, reachPx = Math.max(5, TUNING.reach * sigmaPx)): Lines {
-    const stepPx =
-      sigmaPx < 0.9 ? TUNING.fineStep : clamp(2 ** Math.floor(Math.log2(sigmaPx / TUNING.stepSigma)), 1, 8);
+  lines(pose: Pose, sigmaPx: number, most: number, reachPx = Math.max(5, 3.5 * sigmaPx)): Lines {
+    const stepPx = sigmaPx < 0.9 ? 0.5 : clamp(2 ** Math.floor(Math.log2(sigmaPx / 1.6)), 1, 8);
     return this.linesOf(this.sightFor(pose, sigmaPx), pose, reachPx, stepPx, most, sigmaPx);
   }
 
@@ -259,11 +258,9 @@ export class ViewEvidence {
     return TUNING.depthFloorMm + TUNING.depthPerPx * sigmaPx * this.mmPerPx;
   }
 
+  /** A wide search makes do with the contour from farther away. */
   private sightFor(pose: Pose, sigmaPx: number): Sight {
-    return this.sight(
-      pose,
-      Math.max(toRadians(1), (TUNING.sightGain * sigmaPx * Math.min(1, sigmaPx / 2)) / this.sizePx),
-    );
+    return this.sight(pose, Math.max(toRadians(1), (8 * sigmaPx * Math.min(1, sigmaPx / 2)) / this.sizePx));
   }
 
   /** The patch halved `level` times, as far as its size allows. */
