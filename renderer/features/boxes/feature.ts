@@ -11,7 +11,7 @@ import { boxWork, fitToPins, selectedBox, solveBoxPins, turnBox } from './box-ed
 import BoxOverlay from './BoxOverlay.svelte';
 import BoxSection from './BoxSection.svelte';
 import FaceNames from './FaceNames.svelte';
-import { pressFace } from './faces.svelte';
+import { handleAt, pressFace } from './faces.svelte';
 import KnownLength from './KnownLength.svelte';
 import NewBox from './NewBox.svelte';
 
@@ -20,7 +20,7 @@ const canEdit = () => !!selectedBox() && boxWork.running === 0;
 
 function hint(): string | undefined {
   const { part, label, frame } = editor;
-  if (boxWork.running > 0) return 'Fitting the box…';
+  if (boxWork.running > 0) return 'Updating the box…';
   if (!settings.hints || !part?.box?.scaleFrom || pinning.waiting || label?.locked) return undefined;
   if (!label) return frame?.complete ? undefined : 'Turn the box to match the photo, then click one of its corners.';
   if (label.standing === 'draft')
@@ -69,6 +69,7 @@ export default {
   overMesh: FaceNames,
   labelSection: BoxSection,
   press: (pointer) => (boxWork.running > 0 ? {} : pressFace(pointer)),
+  cursor: (pointer) => (boxWork.running > 0 ? 'progress' : handleAt(pointer) && 'move'),
   solvePins: solveBoxPins,
   hint,
 } satisfies Feature;

@@ -120,7 +120,10 @@ export class Intake {
     if (!this.usedDepth) return undefined;
     if (!this.depthScale) return 'Say how many millimetres one step of the depth is.';
     if (this.separateSensor === undefined) return 'Say which view the depth shows.';
-    return this.separateSensor && !this.sensor ? "Choose the depth sensor's calibration." : undefined;
+    if (!this.separateSensor) return undefined;
+    if (!this.sensor) return "Choose the depth sensor's calibration.";
+    if (this.transform) return this.transformUnit ? undefined : 'Choose the unit of the matrix.';
+    return this.sensor.path === this.calibration?.path ? undefined : 'Choose the sensor-to-camera matrix.';
   });
 
   readonly question: string | undefined = $derived.by(() => {
