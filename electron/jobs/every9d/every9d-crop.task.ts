@@ -1,7 +1,6 @@
 /** One row of `frames`, into a scene's images. */
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import { inFile } from '#shared/errors';
 import type { JsonObject } from '#shared/formats/bop/json';
 import { paddedId } from '#shared/formats/bop/names';
@@ -9,6 +8,7 @@ import { readCrop } from '#shared/formats/every9d/read';
 import { encodePng } from '../../images/write';
 import { defineTask } from '../task';
 import type { View } from './scenes';
+import { loadZstd } from './zstd';
 
 export interface CropImport {
   readonly file: string;
@@ -20,7 +20,7 @@ export interface CropImport {
 export default defineTask(
   'every9d-crop',
   async ({ file, row, folder, imId }: CropImport): Promise<View> => {
-    const zstd = await Zstd.load();
+    const zstd = await loadZstd();
     const { width, height, camera, objectToCamera, rgb, depth, visible } = inFile(`${file}: ${row.frame_id}`, () =>
       readCrop(row, zstd),
     );

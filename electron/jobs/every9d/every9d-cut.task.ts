@@ -1,5 +1,4 @@
 /** One frame's instances as rows of `frames`. */
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import { CROP_SIDE, CROP_SIZE, cropCamera, CropMap } from '#shared/formats/every9d/crop';
 import { MM_PER_EXPORTED_UNIT } from '#shared/formats/every9d/object';
 import type { Sequence } from '#shared/formats/every9d/read';
@@ -13,6 +12,7 @@ import { DEFAULT_DELTA } from '../convert/delta';
 import { decodeDepth, drawMasks, readBytes, type DepthFile, type MaskOrder } from '../masks/draw';
 import { loadMesh } from '../masks/meshes';
 import { defineTask } from '../task';
+import { loadZstd } from './zstd';
 
 export interface FrameCut {
   readonly order: MaskOrder;
@@ -26,6 +26,7 @@ export interface FrameCut {
 }
 
 const rasteriser = new Rasteriser();
+const map = new CropMap();
 
 function silhouetteOf({ x, y, width, height, z }: Raster): Uint8Array {
   const mask = new Uint8Array(CROP_SIDE * CROP_SIDE);
@@ -40,7 +41,7 @@ function silhouetteOf({ x, y, width, height, z }: Raster): Uint8Array {
 export default defineTask(
   'every9d-cut',
   async ({ order, objects, ...given }: FrameCut) => {
-    const [zstd, photo] = await Promise.all([Zstd.load(), readColourImage(order.photo)]);
+    const [zstd, photo] = await Promise.all([loadZstd(), readColourImage(order.photo)]);
     const depth = given.depth && (await decodeDepth(given.depth, await readBytes(given.depth.path), photo));
     const masks = await drawMasks(order, photo, order.depth && depth, DEFAULT_DELTA);
     const rows: (TableRow | undefined)[] = [];
@@ -49,7 +50,7 @@ export default defineTask(
       const { mesh } = await loadMesh(order.instances[i].mesh);
       const camera = masks[i].info.visib_fract >= LEAST_VISIBLE ? cropCamera(mesh, pose) : undefined;
       if (!camera) continue;
-      const map = new CropMap(camera, order.camera, photo);
+      map.aim(camera, order.camera, photo);
       const whole = silhouetteOf(rasteriser.draw(mesh, pose, camera, wholeImage(CROP_SIZE)));
       const content = {
         ...object,

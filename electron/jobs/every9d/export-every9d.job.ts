@@ -1,4 +1,3 @@
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import { isDistorted } from '#shared/camera/camera';
 import { InputError } from '#shared/errors';
 import { paddedId } from '#shared/formats/bop/names';
@@ -26,6 +25,7 @@ import { runScenes } from '../scenes';
 import { cached } from '../task';
 import cutTask, { type FrameCut } from './every9d-cut.task';
 import { SplitTables, type ExportedPart } from './export-tables';
+import { loadZstd } from './zstd';
 
 /** An imported sequence's part is named `category/sequence`. */
 const categoryOf = ({ box, name, objId }: Part): string =>
@@ -40,7 +40,7 @@ async function exportedPart(dataset: Dataset, objId: number, upright: Mat3, said
   if (mesh.textureFile) said.add('Meshes go without their textures.');
   if (part.scaleUnknown) said.add('Parts of unknown scale are not in metres.');
   const box = centredBox(scale(size, 1 / frame.mmPerUnit), part.box?.symmetryCodes ?? codes);
-  return { part, frame, category: categoryOf(part), box, mesh: storedMesh(mesh, box, frame, await Zstd.load()) };
+  return { part, frame, category: categoryOf(part), box, mesh: storedMesh(mesh, box, frame, await loadZstd()) };
 }
 
 export default implement(exportEvery9dJob, async ({ scope, out, top, front }, context) => {

@@ -1,5 +1,4 @@
 /** The `frames` route. A first pass reads only ids and boxes, so that the second can skip what is not wanted. */
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import { inFile, InputError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/formats/bop/json';
 import { BOX_COLUMNS, CROP_COLUMNS, readCropBox, readId, textIn, type Sequence } from '#shared/formats/every9d/read';
@@ -11,6 +10,7 @@ import { ParquetFile } from './parquet';
 import type { Placed } from './parts';
 import { finishScene, startScene, type View } from './scenes';
 import type { Listed, TableFile } from './source';
+import { loadZstd } from './zstd';
 
 /** Rows that are copied for other threads at a time. */
 const BATCH = 64;
@@ -33,7 +33,7 @@ export async function indexCrops(
   context: JobContext,
 ): Promise<CropIndex> {
   const { sequences, groups }: CropIndex = { sequences: new Map(), groups: new Map() };
-  const zstd = await Zstd.load();
+  const zstd = await loadZstd();
   for (const [done, { path, split }] of files.entries()) {
     context.progress({ done, total: files.length, text: 'Finding the sequences' });
     groups.set(path, []);

@@ -1,5 +1,4 @@
 /** Each sequence's scene and part. A sequence is an object of its own, unless our export says which part it was. */
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import { inFile } from '#shared/errors';
 import { sameJson } from '#shared/formats/bop/json';
 import { writePart } from '#shared/formats/bop/models';
@@ -17,6 +16,7 @@ import { inShard, type ImportTarget } from '../convert/target';
 import type { JobContext } from '../job';
 import { ParquetFile } from './parquet';
 import type { Listed, TableFile } from './source';
+import { loadZstd } from './zstd';
 
 export interface Placed extends Listed {
   readonly scene: string;
@@ -89,7 +89,7 @@ export async function addParts(
   const lacksPart = (sequence?: Placed): sequence is Placed =>
     !!sequence && !present.has(sequence.objId) && !target.parts.has(sequence.objId);
   const byName = new Map(sequences.map((sequence) => [sequence.name, sequence]));
-  const zstd = await Zstd.load();
+  const zstd = await loadZstd();
   for (const [done, { path }] of meshFiles.entries()) {
     await ParquetFile.read(path, async (file) => {
       for (let group = 0; group < file.groups; group++) {

@@ -1,6 +1,6 @@
 import { InputError, UsageError } from '#shared/errors';
+import { nameIncomplete } from '#shared/export/selection';
 import { uprightAxes } from '#shared/geometry/axes';
-import { sceneName } from '#shared/labels/frame';
 import { exportNddsJob } from '#shared/service/jobs/convert';
 import { counted } from '#shared/text';
 import { exportInto } from '../convert/outgoing';
@@ -14,20 +14,22 @@ import frameTask, { type FrameExport } from './ndds-frame.task';
 const BATCH = 512;
 
 export default implement(exportNddsJob, async ({ scope, out, top, front, incomplete, images }, context) => {
-  const options = { upright: uprightAxes(top, front), withIncomplete: incomplete === 'include', withImages: images };
+  const options = { upright: uprightAxes(top, front), incomplete, withImages: images };
   const dataset = await context.open(scope);
   const scenes = await survey(dataset, context);
-  const open = scenes.find((scene) => scene.incomplete.length > 0);
-  if (open && !incomplete) {
+  const open = scenes.filter((scene) => scene.incomplete.length > 0);
+  const incompletes = open.reduce((sum, scene) => sum + scene.incomplete.length, 0);
+  if (incompletes > 0 && !incomplete) {
+    const question = `${counted(incompletes, 'frame')} may show parts without a label, which would train as background:`;
     throw new UsageError(
-      `${sceneName(open)} has ${counted(open.incomplete.length, 'frame')} not marked complete (${open.incomplete.slice(0, 8).join(', ')}), ` +
-        'whose unlabelled parts would train as background. Decide with --incomplete skip or --incomplete include.',
+      [
+        question,
+        ...open.slice(0, 10).map(nameIncomplete),
+        'Decide with --incomplete skip or --incomplete include.',
+      ].join('\n'),
     );
   }
-  const total = scenes.reduce(
-    (sum, scene) => sum + scene.complete + (options.withIncomplete ? scene.incomplete.length : 0),
-    0,
-  );
+  const total = scenes.reduce((sum, { complete }) => sum + complete, incomplete === 'include' ? incompletes : 0);
   if (total === 0 && !scope.shard)
     throw new InputError(`${scope.path}: there is no complete, labelled frame to export`);
 
@@ -47,9 +49,8 @@ export default implement(exportNddsJob, async ({ scope, out, top, front, incompl
       if (batch.push(frame) === BATCH) await write();
     }
     await write();
-    const skipped = options.withIncomplete ? 0 : scenes.reduce((sum, scene) => sum + scene.incomplete.length, 0);
     context.note(`The objects' top is the meshes' ${top} and their front is ${front}.`);
-    if (skipped) context.note(`Left out ${counted(skipped, 'frame')} not marked complete.`);
+    if (incompletes && incomplete === 'skip') context.note(`Left out ${counted(incompletes, 'incomplete frame')}.`);
     plan.losses.forEach((loss) => context.note(loss));
     plan.outgoing.report(context);
     return { out, runs: plan.captures.size, frames, labels };

@@ -3,6 +3,7 @@ import { mkdirSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { cameraKey, sameCamera, type Camera } from '#shared/camera/camera';
 import { undistortedCamera } from '#shared/camera/undistort';
+import { goesOutLabelled } from '#shared/export/selection';
 import { paddedId } from '#shared/formats/bop/names';
 import { splitOf } from '#shared/formats/bop/splits';
 import { MM_PER_CM } from '#shared/formats/ndds/conventions';
@@ -12,6 +13,7 @@ import { rescaled } from '#shared/geometry/rescale';
 import type { ImageSize } from '#shared/image/image';
 import type { SceneRef } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
+import type { ExportInput } from '#shared/service/jobs/export-bop';
 import type { Dataset } from '../../dataset/types';
 import { readImageSize } from '../../images/read';
 import { Outgoing } from '../convert/outgoing';
@@ -40,21 +42,21 @@ export class ExportPlan {
   constructor(
     private readonly dataset: Dataset,
     private readonly folder: string,
-    private readonly options: { upright: Mat3; withIncomplete: boolean; withImages: boolean },
+    private readonly options: { upright: Mat3; incomplete: ExportInput['incomplete']; withImages: boolean },
   ) {
     this.names = classNames(dataset.summary.parts);
     this.sourceOf = meshSources(dataset);
   }
 
   async *frames(): AsyncGenerator<FrameExport> {
-    const { withIncomplete, withImages } = this.options;
+    const { incomplete, withImages } = this.options;
     for (const ref of this.dataset.selected) {
       const scene = await this.dataset.scene(ref);
       const lenses = new Map<string, Lens>();
       for (const imId of scene.imIds) {
         const frame = scene.frame(imId);
         const labels = this.outgoing.labelsOf(ref, frame);
-        if (!frame.complete && !(withIncomplete && labels.length > 0)) continue;
+        if (!goesOutLabelled(frame, incomplete)) continue;
         const [order, depth] = [orderMasks(this.dataset, scene, frame, this.sourceOf), depthFileOf(scene, frame)];
         const size = await readImageSize(order.photo);
         const key = [cameraKey(frame.camera), size.width, size.height].join();

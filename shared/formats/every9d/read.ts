@@ -1,5 +1,4 @@
 /** Rows of Every9D's three tables, as a Parquet reader gives them. */
-import type { Zstd } from '@hpcc-js/wasm-zstd';
 import { pinhole, type Camera } from '../../camera/camera';
 import { inFile, InputError } from '../../errors';
 import { compose, type Pose } from '../../geometry/pose';
@@ -8,7 +7,7 @@ import type { Mesh } from '../../mesh/mesh';
 import { isObject, type JsonObject } from '../bop/json';
 import { fromCornerOrigin } from '../calibration/values';
 import { FLIP_CAMERA, readObjectBox, readRigid, type ObjectBox } from './object';
-import { decodeTensor, valuesOf, type Tensor } from './tensor';
+import { decodeTensor, valuesOf, type Tensor, type Zstd } from './tensor';
 
 export interface Sequence {
   readonly name: string;
@@ -80,15 +79,21 @@ function interleaved({ samples, scale }: Tensor): Uint8Array {
 }
 
 function depthSteps({ samples, scale }: Tensor, valid?: Tensor): Crop['depth'] {
-  const readings = samples.map((sample, i) =>
-    sample > 0 && sample < Infinity && valid?.samples[i] !== 0 ? sample : 0,
-  );
   let farthest = 0;
-  for (let i = 0; i < readings.length; i++) if (readings[i] > farthest) farthest = readings[i];
+  for (let i = 0; i < samples.length; i++) {
+    if (!(samples[i] > 0 && samples[i] < Infinity) || valid?.samples[i] === 0) samples[i] = 0;
+    else if (samples[i] > farthest) farthest = samples[i];
+  }
   if (farthest === 0) return undefined;
-  if (readings instanceof Uint16Array) return { steps: readings, unit: 1 / scale };
+  if (samples instanceof Uint16Array) return { steps: samples, unit: 1 / scale };
   const step = farthest / 65535;
-  return { steps: Uint16Array.from(readings, (reading) => reading / step + 0.5), unit: step / scale };
+  return { steps: Uint16Array.from(samples, (reading) => reading / step + 0.5), unit: step / scale };
+}
+
+function whiteWhereSet({ samples }: Tensor): Uint8Array {
+  const mask = new Uint8Array(samples.length);
+  for (let i = 0; i < mask.length; i++) if (samples[i]) mask[i] = 255;
+  return mask;
 }
 
 export function readCrop(row: JsonObject, zstd: Zstd): Crop {
@@ -108,7 +113,7 @@ export function readCrop(row: JsonObject, zstd: Zstd): Crop {
     ),
     rgb: interleaved(rgb),
     depth: depth && depthSteps(depth, image('depth_mask')),
-    visible: visible && new Uint8Array(visible.samples).map((bit) => bit && 255),
+    visible: visible && whiteWhereSet(visible),
   };
 }
 

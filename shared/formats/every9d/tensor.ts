@@ -1,7 +1,12 @@
 /** Every9D stores each array as a struct: its shape, and its bytes, which may be quantised, bit-packed and compressed. */
-import type { Zstd } from '@hpcc-js/wasm-zstd';
 import { InputError } from '../../errors';
 import { isObject } from '../bop/json';
+
+export interface Zstd {
+  compress(bytes: Uint8Array, level: number): Uint8Array;
+  /** Throws if the result would be longer than `most`. */
+  decompress(bytes: Uint8Array, most: number): Uint8Array;
+}
 
 export interface StoredTensor {
   readonly __t__: bigint;
@@ -44,12 +49,10 @@ const ARRAYS = new Map(
 
 /** Allocates what the shape needs, whatever the compressed frame claims. */
 function inflated(data: Uint8Array, length: number, zstd: Zstd): Uint8Array {
-  zstd.reset();
   try {
-    // One byte more shows data that is longer than its shape.
-    return zstd.decompressChunk(data, length + 1);
+    return zstd.decompress(data, length);
   } catch {
-    throw new InputError('its zstd data is damaged');
+    throw new InputError('its zstd data is damaged, or longer than its shape');
   }
 }
 
@@ -82,12 +85,13 @@ export function decodeTensor(stored: unknown, wanted: readonly number[], zstd: Z
       `its encoding is unknown: ${[stored.dtype, stored.q, stored.pack, stored.z].join(' ').trim()}`,
     );
   const length = stored.pack ? Math.ceil(count / 8) : count * Values.BYTES_PER_ELEMENT;
-  const bytes = stored.z ? inflated(stored.data, length, zstd) : new Uint8Array(stored.data);
+  // A copy, so that it starts where any kind of number may.
+  const bytes = new Uint8Array(stored.z ? inflated(stored.data, length, zstd) : stored.data);
   if (bytes.length !== length) throw new InputError(`its data does not have the ${length} bytes that its shape needs`);
   if (stored.pack) return { shape, samples: unpackBits(bytes, count), scale: 1 };
   const scale = stored.q ? Number(stored.scale) : 1;
   if (!(scale > 0 && scale < Infinity)) throw new InputError('its scale is not a number above 0');
-  const values = new Values(bytes.buffer as ArrayBuffer, bytes.byteOffset, count);
+  const values = new Values(bytes.buffer);
   return { shape, scale, samples: values instanceof BigInt64Array ? Float64Array.from(values, Number) : values };
 }
 
@@ -98,7 +102,7 @@ type Encoding = Pick<StoredTensor, 'dtype'> & Partial<Pick<StoredTensor, 'q' | '
 function store(shape: readonly number[], samples: ArrayBufferView, encoding: Encoding, zstd?: Zstd): StoredTensor {
   const raw = new Uint8Array(samples.buffer, samples.byteOffset, samples.byteLength);
   const packed = zstd?.compress(raw, 1) ?? raw;
-  const [data, z] = packed.length < raw.length ? [packed, 'zstd'] : [raw, ''];
+  const [data, z] = packed.length < raw.length ? [new Uint8Array(packed), 'zstd'] : [raw, ''];
   return {
     __t__: VERSION,
     shape: shape.map(BigInt),
@@ -130,6 +134,10 @@ export const encodeQuantised = (
 /** True where a value is not 0. */
 export function encodeBits(shape: readonly number[], values: Uint8Array | Uint16Array, zstd: Zstd): StoredTensor {
   const bytes = new Uint8Array(Math.ceil(values.length / 8));
-  for (let i = 0; i < values.length; i++) if (values[i]) bytes[i >> 3] |= 128 >> (i & 7);
+  for (let at = 0, i = 0; at < bytes.length; at++) {
+    let byte = 0;
+    for (let bit = 128; bit > 0 && i < values.length; bit >>= 1) if (values[i++] > 0) byte |= bit;
+    bytes[at] = byte;
+  }
   return store(shape, bytes, { dtype: 'bool', pack: 'bits' }, zstd);
 }

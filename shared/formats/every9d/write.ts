@@ -1,5 +1,4 @@
 /** Rows for Every9D's three tables. */
-import type { Zstd } from '@hpcc-js/wasm-zstd';
 import type { Camera } from '../../camera/camera';
 import { compose, toMatrix4, transform, type Pose } from '../../geometry/pose';
 import { apply, inverse } from '../../geometry/matrix';
@@ -11,7 +10,7 @@ import { transformMesh } from '../../mesh/transform';
 import { CROP_SIDE, CROP_SIZE, distancesInside } from './crop';
 import { FLIP_CAMERA, normalisedToModel, type ModelFrame } from './object';
 import type { Sequence } from './read';
-import { encodeBits, encodeFloats, encodeIndices, encodeQuantised } from './tensor';
+import { encodeBits, encodeFloats, encodeIndices, encodeQuantised, type Zstd } from './tensor';
 
 export type TableRow = Record<string, unknown>;
 

@@ -1,7 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Zstd } from '@hpcc-js/wasm-zstd';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { ParquetFile } from '#electron/jobs/every9d/parquet';
@@ -31,8 +30,9 @@ import {
 } from '#tests/support/conversions';
 import { scratch } from '#tests/support/data';
 import { runJob } from '#tests/support/jobs';
+import { loadZstd } from '#electron/jobs/every9d/zstd';
 
-const zstd = await Zstd.load();
+const zstd = await loadZstd();
 const camera = pinhole(300, 300, 79.5, 59.5);
 const pump = meshPart(1, [90, 60, 40], [10, -20, 30], { name: 'water pump' });
 /** Its top is up and its front faces the camera. */
@@ -88,16 +88,24 @@ test('out and back in, every model point keeps its pixel, with meshes from the e
 test("a crop's pixels show what its camera says", () => {
   const size = { width: 640, height: 480 };
   const mm = new Float32Array(640 * 480).map((_, at) => 1 + (at % 640));
-  const data = new Uint8Array(4 * mm.length).map(
-    (_, i) => [((i >> 2) % 640) - 200, Math.floor((i >> 2) / 640) - 120, 0, 255][i & 3],
-  );
   fc.assert(
     fc.property(cameras, fc.constantFrom(0.5, 1, 3), (lens, zoom) => {
       const crop = pinhole(lens.fx * zoom, lens.fx * zoom, 130, 120);
-      const map = new CropMap(crop, lens, size);
+      const map = new CropMap().aim(crop, lens, size);
       const [u, v] = project(lens, unproject(crop, [140, 100]));
+      // Ramps of 16 levels a pixel, which pass 128 at that place.
+      const data = new Uint8ClampedArray(4 * mm.length);
+      for (let at = 0; at < mm.length; at++) {
+        data[4 * at] = data[4 * at + 2] = 128 + 16 * ((at % 640) - u);
+        data[4 * at + 1] = 128 + 16 * (Math.floor(at / 640) - v);
+      }
       const planes = map.colours({ ...size, data });
-      expect(gap([planes[100 * 256 + 140], planes[356 * 256 + 140]], [u - 200, v - 120])).toBeLessThan(0.51);
+      expect(
+        gap(
+          [0, 1, 2].map((plane) => planes[(256 * plane + 100) * 256 + 140]),
+          [128, 128, 128],
+        ),
+      ).toBeLessThanOrEqual(1);
       expect(map.depth({ ...size, mm }, 1)[100 * 256 + 140]).toBe(1 + Math.round(u));
     }),
     { numRuns: 10 },
@@ -214,16 +222,23 @@ test('the sides of the boxes tell the order of the symmetry codes', () => {
 });
 
 test('the distance transform is exact', () => {
-  const mask = new Uint8Array(CROP_SIDE ** 2).fill(1);
-  mask[10 * CROP_SIDE + 20] = mask[200 * CROP_SIDE + 250] = 0;
-  const distances = distancesInside(mask, 1 / CROP_SIDE);
-  expect(
-    [
-      [20, 10],
-      [50, 50],
-      [245, 188],
-    ].map(([u, v]) => distances[v * CROP_SIDE + u]),
-  ).toEqual([0, 50, 13]);
+  const pixel = fc.tuple(fc.nat(CROP_SIDE - 1), fc.nat(CROP_SIDE - 1));
+  fc.assert(
+    fc.property(
+      fc.array(pixel, { minLength: 1, maxLength: 30 }),
+      fc.array(pixel, { minLength: 20 }),
+      (holes, probes) => {
+        const mask = new Uint8Array(CROP_SIDE ** 2).fill(1);
+        for (const [u, v] of holes) mask[v * CROP_SIDE + u] = 0;
+        const distances = distancesInside(mask, 1 / (100 * CROP_SIDE));
+        for (const [u, v] of [...probes, ...holes]) {
+          const nearest = Math.min(CROP_SIDE, ...holes.map((hole) => pixelDistance(hole, [u, v])));
+          expect(distances[v * CROP_SIDE + u]).toBe(Math.round(100 * nearest));
+        }
+      },
+    ),
+    { numRuns: 20 },
+  );
 });
 
 test('arrays come back as they went in, whatever their encoding', () =>

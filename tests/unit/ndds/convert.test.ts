@@ -192,12 +192,12 @@ describe('export', () => {
     const [label] = views[0].labels;
     const pending = ['draft', 'proposal'].map((standing) => ({ ...label, standing }));
     const frames = [
-      { camera, labels: [label, ...pending] },
+      { camera, labels: [label, pending[1]] },
       { camera, labels: pending, complete: false },
-      { camera, labels: [label], complete: false },
+      { camera, labels: [label, pending[0]], complete: false },
     ];
     const source = await datasetOf([bracket], { 'train/000001': frames });
-    await expect(exported(source)).rejects.toThrow(/1 frame not marked complete \(2\).*--incomplete/);
+    await expect(exported(source)).rejects.toThrow(/train.000001: frame 2\n.*--incomplete/);
     const countsIn = (out) =>
       readdirSync(join(out, 'train/000001')).flatMap((name) =>
         /\d.json/.test(name) ? [[name, readJson(out, 'train/000001', name).objects.length]] : [],
