@@ -34,10 +34,11 @@ const mayBeCalibration = (path: string) => /\.(ya?ml|xml|json|txt|ini|bin|csv)$/
 const isCompanion = (path: string) => /\.(mtl|bin)$/i.test(path) && basename(path) !== 'cameras.bin';
 
 /** Links inside a folder are not followed: the user chose the folder, not where they lead. */
-async function filesBelow(folder: string, levels: number, found: string[]): Promise<void> {
+async function filesBelow(folder: string, levels: number, found: string[], links: string[]): Promise<void> {
   for (const entry of await readdir(folder, { withFileTypes: true })) {
     if (isHidden(entry.name)) continue;
-    if (entry.isDirectory() && levels > 0) await filesBelow(join(folder, entry.name), levels - 1, found);
+    if (entry.isDirectory() && levels > 0) await filesBelow(join(folder, entry.name), levels - 1, found, links);
+    if (entry.isSymbolicLink()) links.push(entry.name);
     if (entry.isFile() && found.push(join(folder, entry.name)) > MOST_FILES) {
       throw new InputError(
         `${folder}: that is over ${MOST_FILES.toLocaleString('en-US')} files. Choose the folder of one scene.`,
@@ -124,11 +125,13 @@ export default implement(initPreviewJob, async ({ paths }, { signal, progress })
   }
 
   const found: string[] = [];
+  const links: string[] = [];
   const named = new Set(paths);
   for (const path of named) {
-    if ((await stat(path)).isDirectory()) await filesBelow(path, FOLDER_LEVELS, found);
+    if ((await stat(path)).isDirectory()) await filesBelow(path, FOLDER_LEVELS, found, links);
     else found.push(path);
   }
+  if (links.length > 0) problems.push(`${someOf(links)}: links in a folder are not followed; drop what they lead to`);
   const files = inNaturalOrder([...new Set(found)]);
   // A mesh's texture is no photo. It is known by its folder and its length.
   const textures: { folder: string; length: number }[] = [];
