@@ -11,6 +11,8 @@ import type { Calibration } from './types';
 import { distinctCameras } from './values';
 
 export const MAX_CALIBRATION_BYTES = 32 * 2 ** 20;
+/** Below it, the numbers are a pose, a normalised matrix or a length in mm. */
+const LEAST_FOCAL_PX = 10;
 const MAX_NESTING = 3;
 
 const LAYOUTS = [readKalibr, readNerfCameras, readRealSense, readScalars, readMatrixFields];
@@ -47,6 +49,12 @@ export function readCalibration(bytes: Uint8Array): Calibration {
   }
   const binary = bytes.includes(0);
   const calibration = binary ? readColmapBinary(bytes) : readText(decodeText(bytes));
+  const tiny = calibration?.cameras.find(({ raw }) => raw.fx < LEAST_FOCAL_PX);
+  if (tiny) {
+    throw new InputError(
+      `its focal length would be ${Number(tiny.raw.fx.toPrecision(3))} px, so this is a pose or its values are not in pixels`,
+    );
+  }
   if (calibration?.cameras.length) return calibration;
   throw new InputError(
     binary

@@ -98,7 +98,15 @@ test('corner-origin formats lose half a pixel', () => {
 });
 
 test('RealSense depth is in metres, and its inverse model gets a warning', () => {
-  const found = first({ fx: 1, fy: 1, ppx: 1, ppy: 1, model: 2, coeffs: [0.1], depth_scale: 0.0010000000474974513 });
+  const found = first({
+    fx: 600,
+    fy: 600,
+    ppx: 1,
+    ppy: 1,
+    model: 2,
+    coeffs: [0.1],
+    depth_scale: 0.0010000000474974513,
+  });
   expect(found).toMatchObject({ depthScale: 1, warnings: [expect.stringContaining('opposite')] });
 });
 
@@ -109,6 +117,7 @@ test.each([
   [{ K, lens_distortion: [0.1, 0, 0, 0, 0] }, /rename lens_distortion/],
   ['600 0 0 0 600 0 320 240 1', /transposed/],
   ['n/a 0 320\n0 610 240\n0 0 1', /line 1: "n\/a"/],
+  ['1 0 0 0.015\n0 1 0 0\n0 0 1 0\n0 0 0 1', /1 px, so this is a pose/],
   ['1 2 3 4', /holds 4/],
   ['{"fx": 1,', /not valid JSON/],
   ['', /no camera found/],
