@@ -9,12 +9,15 @@ import { AXES, norm, subtract } from '#shared/geometry/vector';
 /** In diagonals of the model's box: about as far as a camera stands from a part. */
 const DISTANCE = 4;
 
+/** The share of the picture that the box's diagonal spans. */
+const FILL = 0.92;
+
 /** From above and in front, with the model's z upwards. */
 export const FIRST_ROTATION = multiply(fromAxisAngle(AXES[0], toRadians(130)), fromAxisAngle(AXES[2], toRadians(-30)));
 
-/** With `showcasePose`, a model just fits a square picture of `size` pixels. */
+/** With `showcasePose`, a model fits a square picture of `size` pixels. */
 export const showcaseCamera = (size: number): Camera =>
-  pinhole(size * DISTANCE, size * DISTANCE, (size - 1) / 2, (size - 1) / 2);
+  pinhole(size * DISTANCE * FILL, size * DISTANCE * FILL, (size - 1) / 2, (size - 1) / 2);
 
 export const showcasePose = (bounds: Bounds, R = FIRST_ROTATION): Pose => ({
   R,

@@ -1,11 +1,12 @@
 import { expect } from '@playwright/test';
-import { pinhole, projectModel } from '#shared/camera/camera';
+import { projectModel } from '#shared/camera/camera';
 import { apply, transpose } from '#shared/geometry/matrix';
 import { fromMatrix4, invert } from '#shared/geometry/pose';
 import { AXES, cross, dot, norm, normalise, scale, subtract } from '#shared/geometry/vector';
+import { showcaseCamera } from '../../../renderer/mesh/showcase';
 import { pinPoints } from './parts';
 
-const MESH_CAMERA = pinhole(4000, 4000, 499.5, 499.5);
+const MESH_CAMERA = showcaseCamera(1000);
 const RADIANS_PER_PIXEL = 0.008;
 
 /** The app as a user works it: by mouse and keyboard. */
