@@ -1,11 +1,23 @@
 /** A part that lies on a table. */
 import { Vector3 } from 'three';
-import { ConvexHull } from 'three/addons/math/ConvexHull.js';
+import { ConvexHull, type Face } from 'three/addons/math/ConvexHull.js';
 import { boundsOf, centreOf } from '../geometry/bounds';
 import { apply } from '../geometry/matrix';
 import { transform, type Pose } from '../geometry/pose';
 import { minBy, toDegrees } from '../geometry/scalar';
-import { add, cross, dot, norm, ORIGIN, perpendicular, pointAt, scale, subtract, type Vec3 } from '../geometry/vector';
+import {
+  add,
+  cross,
+  dot,
+  norm,
+  normalise,
+  ORIGIN,
+  perpendicular,
+  pointAt,
+  scale,
+  subtract,
+  type Vec3,
+} from '../geometry/vector';
 import type { Mesh } from '../mesh/mesh';
 import type { Cue } from '../solve/optimise';
 import { movedBy, rayOf } from './motion';
@@ -55,14 +67,16 @@ export function stancesOf(mesh: Mesh): Stances {
   const points = Array.from({ length: Math.ceil(mesh.positions.length / 3 / stride) }, (_, i) =>
     new Vector3().fromArray(mesh.positions, 3 * stride * i),
   );
-  const faces = new ConvexHull()
+  const carriesMass = ({ area, normal, edge }: Face) =>
+    area > 0 &&
+    [edge, edge.next, edge.prev].every((side) => {
+      const [from, to] = [side.tail().point.toArray(), side.head().point.toArray()];
+      return dot(cross(normalise(subtract(to, from)), subtract(mass, from)), normal.toArray()) > -1e-5 * size;
+    });
+  const planes = new ConvexHull()
     .setFromPoints(points)
-    .faces.filter(({ area }) => area > 0)
+    .faces.filter(carriesMass)
     .map(({ normal, constant }): Plane => ({ normal: scale(normal.toArray(), -1), offset: -constant }));
-  const planes = faces.filter((face) => {
-    const foot = subtract(mass, scale(face.normal, heightAbove(face, mass)));
-    return faces.every((other) => heightAbove(other, foot) > -1e-5 * size);
-  });
   return { planes, centre: centreOf(bounds), size };
 }
 

@@ -1,9 +1,11 @@
 import { BufferAttribute, BufferGeometry, Vector3 } from 'three';
-import { MeshBVH } from 'three-mesh-bvh';
+import { MeshBVH, SAH } from 'three-mesh-bvh';
 import type { Random } from '../geometry/random';
 import { add, cross, mix, norm, ORIGIN, pointAt, scale, subtract, type Vec3 } from '../geometry/vector';
 import { facePlanes } from './edges';
 import type { Mesh } from './mesh';
+
+const MOST_TRIANGLES_TUNED = 30_000;
 
 export interface Nearest {
   readonly point: Vec3;
@@ -29,7 +31,9 @@ export class Surface {
     // The tree reorders the triangles that it is given.
     this.mesh = { positions, indices: indices.slice() };
     const geometry = new BufferGeometry().setAttribute('position', new BufferAttribute(positions, 3));
-    this.tree = new MeshBVH(geometry.setIndex(new BufferAttribute(this.mesh.indices, 1)));
+    // CAD's long slivers need the better tree, which a dense mesh would take too long to build.
+    const options = indices.length < 3 * MOST_TRIANGLES_TUNED ? { strategy: SAH, targetLeafSize: 3 } : {};
+    this.tree = new MeshBVH(geometry.setIndex(new BufferAttribute(this.mesh.indices, 1)), options);
     this.planes = facePlanes(this.mesh);
     this.areas = new Float64Array(indices.length / 3);
 
@@ -83,9 +87,9 @@ export class Surface {
     return Array.from(picked, (vertex) => pointAt(positions, vertex));
   }
 
-  /** Undefined if the surface is farther than `reach`. */
-  nearest(point: Vec3, reach: number): Nearest | undefined {
-    const hit = this.tree.closestPointToPoint(this.query.set(...point), this.hit, 0, reach);
+  /** Undefined if the surface is farther than `reach`. Any point closer than `enough` will do, which is quicker. */
+  nearest(point: Vec3, reach: number, enough = 0): Nearest | undefined {
+    const hit = this.tree.closestPointToPoint(this.query.set(...point), this.hit, enough, reach);
     if (!hit || hit.distance > reach) return undefined;
     const { planes } = this;
     const at = 4 * hit.faceIndex;

@@ -9,6 +9,9 @@ interface Probe {
   readonly clearance: number;
 }
 
+/** Real meshes have cracks and stray slivers, which a probe or two may hit. A feature is hit by many. */
+const FORGIVEN = 2;
+
 /** Points on and near a surface that tell how far a motion is from being a symmetry. */
 export class Probes {
   private readonly probes: Probe[];
@@ -35,16 +38,18 @@ export class Probes {
   /** How far the moved surface lies from the unmoved one at most, by `count` probes. Infinity as soon as that passes `limit`. */
   deviation(motion: Pose, limit: number, count: number): number {
     const { probes } = this;
-    let most = 0;
+    const worst = Array.from({ length: FORGIVEN + 1 }, () => 0);
     for (let i = 0; i < Math.min(count, probes.length); i++) {
       const { point, clearance } = probes[i];
-      const found = this.surface.nearest(transform(motion, point), clearance + limit);
-      most = Math.max(most, found ? Math.abs(found.distance - clearance) : Infinity);
-      if (most <= limit) continue;
-      // A probe that refutes one motion tends to refute the next, so it goes first.
-      probes.copyWithin(1, 0, i)[0] = { point, clearance };
-      return Infinity;
+      const found = this.surface.nearest(transform(motion, point), clearance + limit, clearance > 0 ? 0 : worst[0]);
+      const gap = found ? Math.abs(found.distance - clearance) : Infinity;
+      if (gap <= worst[0]) continue;
+      worst[0] = gap;
+      worst.sort((a, b) => (a < b ? -1 : 1));
+      // A probe that speaks against one motion tends to speak against the next, so it goes first.
+      if (gap > limit) probes.copyWithin(1, 0, i)[0] = { point, clearance };
+      if (worst[0] > limit) return Infinity;
     }
-    return most;
+    return worst[0];
   }
 }

@@ -113,7 +113,9 @@ export class SymmetrySearch {
   private richest({ axis, offset }: SymmetryAxis): Turn | undefined {
     const round = { axis, offset, order: ANY_ANGLE };
     if (this.passes(round)) return round;
-    for (let order = MAX_ORDER; order > 1; order--) {
+    // A step that moves no point much beyond the tolerance would pass on any shape.
+    const mostSteps = Math.min(MAX_ORDER, Math.floor((Math.PI * this.diameter) / (3 * this.tolerance)));
+    for (let order = mostSteps; order > 1; order--) {
       const stepped = { axis, offset, order };
       if (!this.passes(stepped)) continue;
       // So many steps, with so little between them, are the flats of a tessellated round face.

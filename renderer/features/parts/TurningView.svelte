@@ -1,5 +1,6 @@
 <!-- A part that turns by a symmetry inside its own unmoved outline, so that any feature that does not come back stands out. -->
 <script lang="ts">
+  import { tick } from 'svelte';
   import { projectModel } from '#shared/camera/camera';
   import { centreOf } from '#shared/geometry/bounds';
   import { compose } from '#shared/geometry/pose';
@@ -55,11 +56,15 @@
   $effect(() => {
     if (!turn) return;
     const [{ order }, start] = [turn, performance.now()];
-    let request = requestAnimationFrame(function tick() {
+    let turning = true;
+    requestAnimationFrame(async function advance() {
+      if (!turning) return;
       angle = angleAt((performance.now() - start) / 1000 / STEP_SECONDS, order);
-      request = requestAnimationFrame(tick);
+      // The canvas must ask for its frame first, or the next angle would cancel it.
+      await tick();
+      requestAnimationFrame(advance);
     });
-    return () => cancelAnimationFrame(request);
+    return () => (turning = false);
   });
 </script>
 
