@@ -1,5 +1,6 @@
 import { projectInto } from '../../camera/camera';
 import type { Pose } from '../../geometry/pose';
+import { withRoom } from '../../mesh/raster-canvas';
 import { colourBin } from './colours';
 import type { Patch } from './patch';
 import type { Sight } from './sight';
@@ -8,7 +9,6 @@ import { TUNING } from './tuning';
 /** Numbers a line in `Lines.values`: the model point, the pixel where the line was laid, and its direction. */
 export const LINE = 7;
 const MOST_STEPS = 129;
-const MOST_PEAKS = 12;
 const OVEREXPOSED = 0.985;
 
 /** Short search lines across the model's contour, with the image edges that each one crosses. */
@@ -46,6 +46,7 @@ const tone = new Float64Array(3 * MOST_STEPS);
 /** How fast the tone changes along the model's edge, where it should not change at all. */
 const sideways = new Float64Array(MOST_STEPS);
 const contrast = new Float64Array(MOST_STEPS);
+let peakRoom = new Float64Array(0);
 const oddsBefore = new Float64Array(MOST_STEPS + 1);
 
 /** Fills `light` and `tone` along a line, averaged with a neighbour on each side. What lies outside repeats the border. */
@@ -151,7 +152,7 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
   const values = new Float64Array(LINE * wanted);
   const outer = new Uint8Array(wanted);
   const firstPeak = new Uint32Array(wanted + 1);
-  const peaks = new Float64Array(2 * MOST_PEAKS * wanted);
+  const peaks = (peakRoom = withRoom(peakRoom, steps * wanted));
   let count = 0;
   let peakCount = 0;
   let glaring = 0;
@@ -199,7 +200,7 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
 
     const first = peakCount;
     let sum = 0;
-    for (let step = 2; step < steps - 2 && peakCount < first + MOST_PEAKS; step++) {
+    for (let step = 2; step < steps - 2; step++) {
       const here = contrast[step];
       if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
       const along = sideways[step] * stepPx * zoom;
@@ -230,6 +231,6 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
     values,
     outer,
     firstPeak,
-    peaks,
+    peaks: peaks.slice(0, 2 * peakCount),
   };
 }

@@ -97,17 +97,18 @@ function bestShift(evidence: ViewEvidence, modelToCamera: Pose, reach: number, f
   return best;
 }
 
-/** Judges a pose without moving it. */
-export function measureFit(model: SnapModel, view: SnapView, modelToCamera: Pose): FitMeasure {
+/** Judges a pose without moving it. From `enoughFit` up, no shift is looked for. */
+export function measureFit(model: SnapModel, view: SnapView, modelToCamera: Pose, enoughFit = Infinity): FitMeasure {
   const evidence = new ViewEvidence(model, view, [modelToCamera]);
   if (evidence.inView) evidence.learnColours(modelToCamera, 2);
   const here = supportIn(evidence, modelToCamera);
-  if (here.seen === 0) return { ...here, shift: [0, 0], shiftedFit: 0 };
+  const unshifted: FitMeasure = { ...here, shift: [0, 0], shiftedFit: here.fit };
+  if (here.seen === 0 || here.fit >= enoughFit) return unshifted;
   // Lines that were laid far off cross the edges at other points, so a second look follows the first.
   const far = bestShift(evidence, modelToCamera, Math.max(12, 0.12 * evidence.sizePx), 6);
   const near = bestShift(evidence, evidence.shifted(modelToCamera, ...far), 3, 2);
   const [du, dv] = [far[0] + near[0], far[1] + near[1]];
   const { fit } = supportIn(evidence, evidence.shifted(modelToCamera, du, dv));
-  if (fit <= here.fit) return { ...here, shift: [0, 0], shiftedFit: here.fit };
+  if (fit <= here.fit) return unshifted;
   return { ...here, shift: [du * evidence.shrink, dv * evidence.shrink], shiftedFit: fit };
 }
