@@ -40,6 +40,17 @@ export default async (report) => {
   report({ measure: 'masks, 1,000 instances, whole command', ours, unit: 's' });
   report({ measure: 'masks again, nothing changed', ours: rerun, unit: 's', baseline: ours, against: 'first run' });
 
+  const checked = await seconds('check', root);
+  report({ measure: 'check, a label, whole command', ours: (1000 * checked) / INSTANCES, unit: 'ms', atMost: 10 });
+  const exported = await seconds('export', 'bop', root, join(scratch(), 'out'));
+  report({
+    measure: 'export bop, 1,000 instances, with its check',
+    ours: exported,
+    unit: 's',
+    baseline: ours + checked,
+    against: 'masks and check',
+  });
+
   const measure = "masks, times as fast as the BOP toolkit's two scripts";
   const lacking = !hasToolkit
     ? NO_TOOLKIT

@@ -1,21 +1,19 @@
 /** `unit` and `direction`: poses that fit once they are read another way. */
+import { minBy } from '../../geometry/scalar';
 import { norm } from '../../geometry/vector';
-import { groupBy } from '../../lists';
+import { groupBy, sumOf } from '../../lists';
 import { counted } from '../../text';
+import { CONVINCING, type Alternative } from '../evidence/misreading';
+import { SUPPORTED_FIT } from '../evidence/overlay';
 import { finding, type Place, type Severity } from '../finding';
 import { UNIT_NAMES, type Reading } from '../readings';
-import {
-  fitsPhoto,
-  missesPhoto,
-  nameOf,
-  type AuditedLabel,
-  type AuditedScene,
-  type Check,
-  type Verdict,
-} from '../scene';
+import { fitsPhoto, missesPhoto, nameOf, type AuditedLabel, type Check, type Verdict } from '../scene';
 
 /** Without depth to decide: a part farther off than this is less likely than a mesh that is too large. */
 const FARTHEST_MM = 20_000;
+
+/** How much better a single label must fit when read another way. */
+const LONE_LEAD = 0.2;
 
 const DIRECTIONS = {
   inverted: ['The pose goes from camera to model, and BOP wants model to camera.', 'invert'],
@@ -29,14 +27,15 @@ const DIRECTIONS = {
   ],
 } as const;
 
-const keyOf = (reading?: Reading): string => (reading ? `${reading.direction} ${reading.factor}` : '');
+const keyOf = ({ direction, factor }: Reading): string => `${direction} ${factor}`;
 
 /** Scaling the pose and shrinking the mesh give the same picture, so depth or common sense must say which is wrong. */
-function posesAtFault(votes: readonly AuditedLabel[], { factor }: Reading): boolean {
-  const ratios = votes.flatMap(({ seen }) => seen.misreading?.depthRatio ?? []);
+function posesAtFault({ label }: AuditedLabel, votes: readonly Alternative[]): boolean {
+  const [{ factor }] = votes;
+  const ratios = votes.flatMap(({ depthRatio }) => depthRatio ?? []);
   const near = (wanted: number) => ratios.filter((ratio) => Math.abs(Math.log(ratio / wanted)) < 0.2).length;
   if (near(1) !== near(1 / factor)) return near(1) > near(1 / factor);
-  return factor > 1 && factor * norm(votes[0].label.pose.t) < FARTHEST_MM;
+  return factor > 1 && factor * norm(label.pose.t) < FARTHEST_MM;
 }
 
 function meshVerdict(place: Place, labels: readonly AuditedLabel[], { factor }: Reading): Verdict {
@@ -51,11 +50,12 @@ function verdictsOn(
   place: Place,
   severity: Severity,
   labels: readonly AuditedLabel[],
-  votes: readonly AuditedLabel[],
-  reading: Reading,
+  votes: readonly Alternative[],
+  certain: boolean,
 ): Verdict[] {
+  const [reading] = votes;
   const { direction, factor } = reading;
-  const meshAtFault = factor !== 1 && !posesAtFault(votes, reading);
+  const meshAtFault = factor !== 1 && !posesAtFault(labels[0], votes);
   const unit = UNIT_NAMES.get(factor);
   const faults = [
     ...(direction === 'right' ? [] : [[direction, ...DIRECTIONS[direction]] as const]),
@@ -69,7 +69,6 @@ function verdictsOn(
           ] as const,
         ]),
   ];
-  const certain = votes.some(({ seen }) => seen.misreading?.confirmed);
   const subject = labels.length === 1 ? nameOf(labels[0]) : counted(labels.length, 'label');
   const proof = certain
     ? 'Read that way, it fits the images.'
@@ -91,56 +90,78 @@ function verdictsOn(
   ];
 }
 
-/** What one program wrote, it wrote one way. So where most labels show a fault, it is in all that do not speak against it. */
-function sharedFault(labels: readonly AuditedLabel[]) {
-  const groups = [...groupBy(labels, ({ seen }) => keyOf(seen.misreading))].filter(([key]) => key);
-  const [key, votes] = groups.sort(([, a], [, b]) => b.length - a.length)[0] ?? ['', []];
-  const reading = votes[0]?.seen.misreading;
-  if (
-    !reading ||
-    votes.length < 2 ||
-    votes.length < 0.3 * labels.length ||
-    labels.filter(fitsPhoto).length > votes.length / 2
-  )
-    return undefined;
-  const votesByFrame = groupBy(votes, ({ imId }) => imId);
-  const affected = labels.filter((at) => {
-    if (keyOf(at.seen.misreading) === key) return true;
-    if (at.label.source !== 'imported') return false;
-    // Near a half turn, a rotation and its transpose look alike, and both fit.
-    return !fitsPhoto(at) || (reading.direction === 'transposed' && reading.factor === 1 && votesByFrame.has(at.imId));
+const scoreOf = ({ seen }: AuditedLabel): number => seen.overlay?.shiftedFit ?? 0;
+
+const alternativeOf = ({ seen }: AuditedLabel, reading: Reading) =>
+  seen.alternatives?.find((other) => keyOf(other) === keyOf(reading));
+
+/** A label that fits as it stands was not tried another way, and counts for neither. */
+const gainOf = (labels: readonly AuditedLabel[], reading: Reading): number =>
+  sumOf(labels, (at) => (at.seen.alternatives ? (alternativeOf(at, reading)?.score ?? 0) - scoreOf(at) : 0)) /
+  labels.length;
+
+/**
+ * What one program wrote, it wrote one way. On real photos a single label says little, but the mean of many tells a
+ * right reading from chance, and the more there are, the smaller a lead will do.
+ */
+function sharedFault(place: Place, labels: readonly AuditedLabel[]): Verdict[] {
+  const groups = [
+    ...groupBy(
+      labels.flatMap(({ seen }) => seen.alternatives ?? []),
+      keyOf,
+    ).values(),
+  ];
+  const votes = minBy(groups, (group) => -sumOf(group, ({ score }) => score));
+  if (!votes || votes.length < Math.max(2, labels.length / 2)) return [];
+  const [reading] = votes;
+  const doubt = 1 / Math.sqrt(votes.length);
+  const certain =
+    gainOf(labels, reading) > 0.05 + 0.35 * doubt &&
+    sumOf(votes, ({ score }) => score) / votes.length > 0.36 + 0.2 * doubt;
+  if (!certain && labels.filter(({ seen }) => seen.impossible).length < labels.length / 2) return [];
+  const affected = [...groupBy(labels, ({ imId }) => imId).values()].flatMap((ofFrame) => {
+    const imported = ofFrame.filter(({ label }) => label.source === 'imported');
+    // Some fit as they stand by chance, and near a half turn a rotation and its transpose look alike.
+    const all = gainOf(imported, reading) > 0;
+    const follows = (at: AuditedLabel) =>
+      !fitsPhoto(at) || (all && (reading.direction === 'transposed' || scoreOf(at) < CONVINCING));
+    return ofFrame.filter((at) => (at.label.source === 'imported' ? follows(at) : gainOf([at], reading) > LONE_LEAD));
   });
-  return { reading, votes, affected };
+  return affected.length > 0 ? verdictsOn(place, 'error', affected, votes, certain) : [];
 }
 
-function wholeGroup(place: Place, labels: readonly AuditedLabel[]): Verdict[] {
-  const shared = sharedFault(labels);
-  return shared ? verdictsOn(place, 'error', shared.affected, shared.votes, shared.reading) : [];
+function loneFault(at: AuditedLabel, othersFit: boolean): Verdict[] {
+  const { alternatives = [], impossible } = at.seen;
+  const best = minBy(alternatives, ({ strictScore }) => -strictScore);
+  // Among many labels that miss for another reason, some fit when read another way, by chance.
+  if (!best || !(impossible || othersFit)) return [];
+  if (best.strictScore > Math.max(SUPPORTED_FIT, scoreOf(at) + LONE_LEAD))
+    return verdictsOn(at, impossible ? 'error' : 'warning', [at], [best], true);
+  const [likeliest] = alternatives;
+  return impossible && likeliest.direction === 'right' ? verdictsOn(at, 'warning', [at], [likeliest], false) : [];
 }
 
 /** The fault of a whole scene, then of whole parts, then of whole frames, then of single labels. */
-export const checkConventions: Check = (scene: AuditedScene) => {
+export const checkConventions: Check = (scene) => {
   const verdicts: Verdict[] = [];
-  let open = scene.labels.filter(({ part, seen }) => !(part.scaleUnknown && seen.misreading?.factor !== 1));
+  let open = scene.labels.filter(
+    ({ part, seen }) => !part.scaleUnknown || seen.alternatives?.every(({ factor }) => factor === 1),
+  );
   const settle = (found: Verdict[]) => {
     const explained = new Set(found.flatMap(({ explains = [] }) => explains));
     open = open.filter((at) => !explained.has(at));
     verdicts.push(...found);
   };
-  settle(wholeGroup(scene, open));
-  const scaled = (labels: AuditedLabel[]) => labels.some(({ seen }) => seen.misreading && seen.misreading.factor !== 1);
-  settle(
-    [...groupBy(open, ({ part }) => part.objId).values()].filter(scaled).flatMap((labels) => wholeGroup(scene, labels)),
+  settle(sharedFault(scene, open));
+  // A whole part can be wrong only by its mesh's unit, and then no label of it has a size that could fit.
+  const byPart = [...groupBy(open, ({ part }) => part).values()].filter((labels) =>
+    labels.every(({ seen }) => !seen.overlay),
   );
-  settle([...groupBy(open, ({ imId }) => imId)].flatMap(([imId, labels]) => wholeGroup({ ...scene, imId }, labels)));
-  const mostlyRight = open.filter(missesPhoto).length <= Math.max(1, open.length / 4);
-  for (const at of open) {
-    const { misreading, impossible } = at.seen;
-    // Among many labels that miss for another reason, some fit when read another way, by chance.
-    if (!impossible && !mostlyRight) continue;
-    if (misreading?.confirmed)
-      verdicts.push(...verdictsOn(at, impossible ? 'error' : 'warning', [at], [at], misreading));
-    else if (misreading && misreading.factor !== 1) verdicts.push(...verdictsOn(at, 'warning', [at], [at], misreading));
-  }
-  return verdicts;
+  settle(byPart.flatMap((labels) => sharedFault(scene, labels)));
+  const othersFit = open.filter(missesPhoto).length <= Math.max(1, open.length / 4);
+  const byFrame = [...groupBy(open, ({ imId }) => imId)].filter(
+    ([, labels]) => othersFit || labels.every(({ seen }) => !seen.overlay),
+  );
+  settle(byFrame.flatMap(([imId, labels]) => sharedFault({ ...scene, imId }, labels)));
+  return [...verdicts, ...open.flatMap((at) => loneFault(at, othersFit))];
 };

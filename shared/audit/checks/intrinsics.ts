@@ -97,7 +97,9 @@ export const checkIntrinsics: Check = (scene): Verdict[] => {
   const cause = best.kind === 'shift' ? 'principal-point' : 'focal-length';
   const gross = typical > GROSS_PX;
   const follows = (miss: Miss) => pixelDistance(miss.shift, best.predict(miss)) < LEAST_PX + 0.2 * typical;
-  const explains = scene.labels.filter((at) => gross || (missesPhoto(at) && missAt(at).some(follows)));
+  const explains = scene.labels.filter(
+    (at) => gross || (missesPhoto(at) && missAt(at).some(follows) && (at.seen.depth?.agreeing ?? 1) > 0.2),
+  );
   return [{ ...finding(cause, gross ? 'error' : 'warning', scene, describe(best, scene, sizes[0])), explains }];
 };
 

@@ -12,11 +12,11 @@ import { kept, Rasteriser, type Raster } from '../../mesh/raster';
 import { shareInside, solidOf, type Solid } from '../../mesh/solid';
 import type { SnapModel } from '../../solve/snap/model';
 import { measureDepth, type DepthEvidence } from './depth';
-import { findMisreading, isImpossible, sizeInPixels, type Misreading } from './misreading';
+import { isImpossible, sizeInPixels, tryReadings, type Alternative } from './misreading';
 import { isSupported, measureOverlay, searchWidely, SMALLEST_PX, SUPPORTED_FIT, type OverlayEvidence } from './overlay';
 
 /** A wide search costs as much as ten labels, and a few in a frame are enough to tell a fault of the camera. */
-const MOST_WIDE_SEARCHES = 6;
+const MOST_WIDE_SEARCHES = 4;
 
 export interface Subject {
   readonly model: SnapModel;
@@ -39,7 +39,8 @@ export interface LabelEvidence {
   readonly unhidden: number;
   readonly overlay?: OverlayEvidence;
   readonly depth?: DepthEvidence;
-  readonly misreading?: Misreading;
+  /** Tried only for a label that does not fit as it stands. */
+  readonly alternatives?: readonly Alternative[];
   /** Earlier labels of the frame that share space with it, and the share of the smaller one's volume. */
   readonly intersections: readonly { readonly gtId: number; readonly share: number }[];
 }
@@ -81,7 +82,7 @@ export function measureFrame(subjects: readonly Subject[], images: FrameImages, 
     { model, pose }: Subject,
     index: number,
     sizePx: number,
-  ): Pick<LabelEvidence, 'overlay' | 'depth' | 'misreading'> {
+  ): Pick<LabelEvidence, 'overlay' | 'depth' | 'alternatives'> {
     const { px_count_all: area, px_count_visib: unhidden } = masks[index].info;
     const inFront =
       unhidden === area
@@ -107,9 +108,10 @@ export function measureFrame(subjects: readonly Subject[], images: FrameImages, 
     const overlay = plausible ? measureOverlay(model, view, pose) : undefined;
     if (overlay && (isSupported(overlay, sizePx) || overlay.shiftedFit > SUPPORTED_FIT + 0.1))
       return { overlay, depth };
-    const misreading = findMisreading(model, images, pose, overlay?.shiftedFit ?? 0);
-    const lost = overlay && !misreading && wideSearches-- > 0;
-    return { overlay: lost ? searchWidely(model, view, pose, overlay) : overlay, depth, misreading };
+    const alternatives = tryReadings(model, images, pose);
+    const misread = alternatives.some(({ strictScore }) => strictScore >= SUPPORTED_FIT);
+    const lost = overlay && !misread && overlay.shiftedFit < SUPPORTED_FIT && wideSearches-- > 0;
+    return { overlay: lost ? searchWidely(model, view, pose, overlay) : overlay, depth, alternatives };
   }
 
   const labels = subjects.map((subject, index): LabelEvidence => {

@@ -7,15 +7,20 @@ import type { SnapModel } from '../../solve/snap/model';
 import type { SnapView } from '../../solve/snap/view';
 import { MISREADINGS, reread, type Reading } from '../readings';
 import { measureDepth, SHAPE_SHARE } from './depth';
-import { fitNearby, measureOverlay, SMALLEST_PX, SUPPORTED_FIT } from './overlay';
+import { fitNearby, measureOverlay, SMALLEST_PX } from './overlay';
 
-/** Another way to read a label's numbers, under which it makes sense. */
-export interface Misreading extends Reading {
-  /** The photo or the depth shows the part there. Otherwise it is only a pose in view, in place of an impossible one. */
-  readonly confirmed: boolean;
+/** Another way to read a label's numbers that puts the part in plain view, and what the images say of it. */
+export interface Alternative extends Reading {
+  /** How well the photo or the depth shows the part there or nearby, from 0 to 1. Chance gives about 0.3. */
+  readonly score: number;
+  /** The same with no allowance for a label that is a few pixels off. */
+  readonly strictScore: number;
   /** Measured depth over the part's, at that pose. */
   readonly depthRatio?: number;
 }
+
+/** Chance hardly ever gives this much. */
+export const CONVINCING = 0.6;
 
 const rasteriser = new Rasteriser();
 
@@ -37,37 +42,24 @@ function isInPlainView(model: SnapModel, { camera, image }: SnapView, pose: Pose
   return inside && sizePx >= 2 * SMALLEST_PX && sizePx < Math.max(image.width, image.height);
 }
 
-/** `fit` is what the pose has as it stands. */
-export function findMisreading(
-  model: SnapModel,
-  { camera, image, depth }: SnapView,
-  pose: Pose,
-  fit: number,
-): Misreading | undefined {
+export function tryReadings(model: SnapModel, { camera, image, depth }: SnapView, pose: Pose): Alternative[] {
   const view = { camera, image };
-  const candidates = MISREADINGS.filter((reading) => isInPlainView(model, view, reread(pose, reading)));
-  let best: Misreading | undefined;
-  let highest = Math.max(SUPPORTED_FIT, fit + 0.2);
-  for (const reading of candidates) {
+  const alternatives: Alternative[] = [];
+  for (const reading of MISREADINGS) {
     const other = reread(pose, reading);
+    if (!isInPlainView(model, view, other)) continue;
     const overlay = measureOverlay(model, view, other);
     const measured = depth && measureDepth(rasteriser.draw(model.mesh, other, camera, wholeImage(image)), [], depth);
     // The depth's shape counts at any scale, since a mesh in the wrong unit is found here too.
-    const score = Math.max(
-      overlay ? fitNearby(overlay, sizeInPixels(model, camera, other)) : 0,
-      (measured?.ratioShare ?? 0) - 0.3,
-    );
-    if (score <= highest) continue;
-    highest = score;
-    best = {
+    const byDepth = (measured?.ratioShare ?? 0) - 0.3;
+    const strictScore = Math.max(overlay ? fitNearby(overlay, sizeInPixels(model, camera, other)) : 0, byDepth);
+    alternatives.push({
       ...reading,
-      confirmed: true,
+      score: Math.max(overlay?.shiftedFit ?? 0, byDepth),
+      strictScore,
       ...(measured && measured.ratioShare > SHAPE_SHARE && { depthRatio: measured.ratio }),
-    };
-    if (score > 0.6) break;
+    });
+    if (strictScore > CONVINCING) break;
   }
-  return (
-    best ??
-    (candidates.length > 0 && isImpossible(model, camera, pose) ? { ...candidates[0], confirmed: false } : undefined)
-  );
+  return alternatives;
 }

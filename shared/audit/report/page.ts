@@ -72,7 +72,7 @@ export function reportPage(
 <title>Check of ${name}</title><style>${STYLE}</style>
 <h1>Check of ${name}</h1><p>${counted(labels, 'label')}: ${tally(findings)}.</p>
 ${groupFindings(findings).map(findingsOf)}
-<h2>Errors</h2><p>The bar at each end also holds what lies beyond it.</p><section>
+<h2>How well the labels fit</h2><p>The bar at each end also holds what lies beyond it.</p><section>
 ${histogram(
   { title: 'Outline that the photo supports', unit: '%', low: 0, high: 100 },
   all('fit').map((fit) => 100 * fit),

@@ -103,6 +103,24 @@ describe('check, on a planted fault', () => {
     expect(await causesIn(planted(fault(name), { name: '000004' }).scene)).toEqual([cause]);
   });
 
+  it('repairs every label of real photos whose poses are inverted', async () => {
+    const scene = join(copyOf(dataPath('bop/lmo')), 'test/000002');
+    const truth = posesIn(scene);
+    editJson(join(scene, 'scene_gt.json'), (gt) => fault('inverted poses')({ gt }));
+    await runJob(repairJob, {
+      scope: { path: scene },
+      findings: (await faultsIn(scene)).filter(({ repair }) => repair),
+    });
+    // The published rotations are up to 0.01 off orthonormal, so inverting them twice moves them by millimetres.
+    expect(gap(posesIn(scene), truth)).toBeLessThan(15);
+  });
+
+  it('leaves the right labels of a scene alone when it repairs the others', async () => {
+    const { scene, truth } = planted(({ gt }) => fault('poses in metres')({ gt: [gt[0], gt[1], gt[2].slice(2)] }));
+    await runJob(repairJob, { scope: { path: scene }, findings: await faultsIn(scene) });
+    expect(gap(posesIn(scene), truth)).toBeLessThan(1e-6);
+  });
+
   it('names a jump in a video with no camera poses', async () => {
     const plant = (files) => {
       fault('a label 40 mm to the side')(files);

@@ -1,0 +1,60 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { beforeEach, describe, expect, it } from 'vitest';
+import { filesBelow, plateAt, plateDataset } from '#tests/support/bop';
+import { CLI, posepin, start } from '#tests/support/cli';
+import { copyOf, scratch } from '#tests/support/data';
+
+const hasParallel = /GNU/.test(spawnSync('parallel', ['--version'], { encoding: 'utf8' }).stdout ?? '');
+
+async function inShards(...args) {
+  const command = [
+    '--will-cite',
+    '--quote',
+    '--jobs',
+    3,
+    process.execPath,
+    CLI,
+    ...args,
+    '--shard',
+    '{}/3',
+    ':::',
+    1,
+    2,
+    3,
+  ];
+  const { status, stdout, stderr } = await start('parallel', command).ended;
+  expect(status, stderr).toBe(0);
+  return stdout;
+}
+
+describe('shards under GNU parallel', () => {
+  beforeEach(({ skip }) => skip(!hasParallel, 'GNU parallel is not installed'));
+
+  it('give the same masks, findings and export as one run', async () => {
+    const scenes = ['test/000001', 'test/000002', 'train/000001', 'train/000007'];
+    const frames = (i) => [
+      { labels: [plateAt(10 * i, 0, 500), plateAt(60, 0, 450)] },
+      { labels: [plateAt(0, i, 600)], depth: () => 600 },
+    ];
+    const root = await plateDataset(Object.fromEntries(scenes.map((scene, i) => [scene, frames(i)])));
+    const [copy, whole, joined] = [copyOf(root), join(scratch(), 'out'), join(scratch(), 'out')];
+
+    await Promise.all([posepin('masks', root), inShards('masks', copy)]);
+    expect(filesBelow(copy)).toEqual(filesBelow(root));
+
+    const findingsIn = (text) =>
+      text
+        .split(/(?<=^\})\n/m)
+        .filter(Boolean)
+        .flatMap((json) => JSON.parse(json).findings.map((found) => JSON.stringify(found)))
+        .sort();
+    const findings = findingsIn((await posepin('check', root, '--json')).stdout);
+    expect(findings.length).toBeGreaterThan(0);
+    expect(findingsIn(await inShards('check', copy, '--json'))).toEqual(findings);
+
+    await Promise.all([posepin('export', 'bop', root, whole), inShards('export', 'bop', copy, joined)]);
+    expect(Object.keys(filesBelow(whole))).toContain('train/000007/mask/000001_000000.png');
+    expect(filesBelow(joined)).toEqual(filesBelow(whole));
+  });
+});
