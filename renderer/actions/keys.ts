@@ -43,14 +43,27 @@ export function grabKeys(grab: KeyGrab): () => void {
   return () => void (grabs.includes(grab) && grabs.splice(grabs.indexOf(grab), 1));
 }
 
+/** Ends any gesture or modal tool, as Esc would. */
+export function cancelGrabs(): void {
+  for (const grab of grabs.toReversed()) grab(new KeyboardEvent('keydown', { key: 'Escape' }));
+}
+
 let focusByKeyboard = false;
 addEventListener('pointerdown', () => (focusByKeyboard = false), true);
+
+// A button that kept the focus after a click would take Enter and Tab from the shortcuts, and show a ring.
+addEventListener('click', ({ detail }) => {
+  const focused = document.activeElement;
+  if (detail > 0 && focused instanceof HTMLElement && !focused.closest('dialog, [popover]')) {
+    if (focused.matches('button, summary, [type=checkbox], [type=radio]')) focused.blur();
+  }
+});
 
 /** A text field keeps its keys. Other controls keep those that work them, if the user reached them with Tab. */
 function belongsToControl({ target }: KeyboardEvent, keys: string): boolean {
   if (!(target instanceof Element)) return false;
   if (target.matches('input:not([type=checkbox], [type=radio], [type=range]), textarea')) {
-    return !['Mod+K', 'F1'].includes(keys);
+    return !['Mod+K', 'Mod+S', 'Mod+O', 'F1'].includes(keys);
   }
   if (target.matches('select') || target.closest('[role=menu]'))
     return /^(Arrow|Enter|Space|Escape|(Shift\+)?Tab)/.test(keys);
@@ -65,7 +78,11 @@ export function onKeyDown(event: KeyboardEvent): void {
   if (event.key === 'Tab') focusByKeyboard = true;
   if (dialogs.current || event.defaultPrevented) return;
   const keys = keysOf(event);
-  if (belongsToControl(event, keys)) return;
+  if (belongsToControl(event, keys)) {
+    // Esc hands the keys back to the shortcuts.
+    if (keys === 'Escape' && event.target instanceof HTMLInputElement) event.target.blur();
+    return;
+  }
   if (grabs.findLast((grab) => grab(event))) return event.preventDefault();
   const action = allActions().find((candidate) => candidate.keys?.includes(keys) && isEnabled(candidate));
   if (!action) return;

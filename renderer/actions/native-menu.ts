@@ -1,6 +1,17 @@
 import { desktop } from '../service/files';
 import { dialogs } from '../state/dialogs.svelte';
-import { actionById, allActions, performOnce } from './registry';
+import { notify } from '../state/notices.svelte';
+import { cancelGrabs } from './keys';
+import { actionById, allActions, isEnabled, performOnce } from './registry';
+
+/** The system's menu is never greyed out, and can be reached past a dialog or a tool that holds the keys. */
+function choose(id: string): void {
+  if (dialogs.current) return notify('Close this dialog first.');
+  cancelGrabs();
+  const action = actionById(id);
+  if (isEnabled(action)) void performOnce(action);
+  else notify(`“${action.title.replace('…', '')}” has nothing to act on just now.`);
+}
 
 export function connectNativeMenu(): void {
   desktop?.setMenu(
@@ -12,5 +23,5 @@ export function connectNativeMenu(): void {
       accelerator: keys?.[0].replace('Mod', 'CmdOrCtrl').replace('Arrow', ''),
     })),
   );
-  desktop?.onMenu((id) => !dialogs.current && void performOnce(actionById(id)));
+  desktop?.onMenu(choose);
 }

@@ -10,7 +10,14 @@ export const allActions = (): readonly Action[] =>
     .flatMap((feature) => feature.actions ?? [])
     .sort((a, b) => MENUS.indexOf(a.menu) - MENUS.indexOf(b.menu) || a.section.localeCompare(b.section)));
 
-export const actionsAt = (place: Action['place']): Action[] => allActions().filter((action) => action.place === place);
+/** Buttons stand in the order of the work; any others follow in the order of the menus. */
+const WORKFLOW = ['snap', 'accept', 'propagate', 'check', 'review', 'export-bop'];
+const rankOf = ({ id }: Action): number => (WORKFLOW.includes(id) ? WORKFLOW.indexOf(id) : WORKFLOW.length);
+
+export const actionsAt = (place: Action['place']): Action[] =>
+  allActions()
+    .filter((action) => action.place === place)
+    .sort((a, b) => rankOf(a) - rankOf(b));
 
 export function actionById(id: string): Action {
   const action = allActions().find((candidate) => candidate.id === id);

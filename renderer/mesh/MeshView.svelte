@@ -5,7 +5,7 @@
   import type { Vec3 } from '#shared/geometry/vector';
   import { partName } from '#shared/mesh/mesh';
   import { actionById } from '../actions/registry';
-  import { modelOf, modelProblem } from '../assets/models.svelte';
+  import { loadModel, modelOf, modelProblem } from '../assets/models.svelte';
   import FigureCanvas from '../draw/FigureCanvas.svelte';
   import type { Pointer } from '../draw/gesture';
   import { findSpot, isVisible } from '../draw/pick';
@@ -40,7 +40,9 @@
   }
 
   function press(start: Pointer) {
-    const click = () => {
+    const click = async () => {
+      // A mesh is read again after each change of its part, and a click in that moment must count.
+      if (!model && part) await loadModel(part.objId).catch(() => {});
       const found = spotAt(start);
       if (found) pinning.clickMesh({ model: found.point, ...(found.track && { track: found.track }) });
     };

@@ -35,6 +35,9 @@
       highlighted={pinning.highlighted === index}
     />
   {/each}
+  {#each pinning.held as { pin }, index (index)}
+    <PinMark at={viewport.toScreen(pin.image)} number={(editor.label?.pins.length ?? 0) + index + 1} kind="waiting" />
+  {/each}
   {#if pinning.onPhoto}
     <PinMark at={viewport.toScreen(pinning.onPhoto)} number={(editor.label?.pins.length ?? 0) + 1} kind="waiting" />
   {:else if pinning.wanted && label && label.pins.length > 2}

@@ -10,6 +10,8 @@ import { commitPins } from './solving.svelte';
 
 type MeshHalf = Omit<Pin, 'image'>;
 
+const ownerNow = (): string => JSON.stringify([editor.scene?.ref, editor.imId, editor.selected, editor.part?.objId]);
+
 /** A pin is a click on the mesh and a click on the photo, in either order. This holds the first of the two. */
 class Pinning {
   onMesh = $state.raw<MeshHalf>();
@@ -18,6 +20,9 @@ class Pinning {
   sliding = $state(false);
   /** The pin under the pointer, in either view or in the list. */
   highlighted = $state<number>();
+  /** Finished pins that wait for `hold` to end, each with the label that it is for. */
+  held = $state.raw<readonly { readonly pin: Pin; readonly owner: string }[]>([]);
+  #holds = 0;
   #offer = $state.raw<{ objId: number; imId: number; index: number; halves: readonly MeshHalf[] }>();
 
   /** The points of an earlier instance that the new one has no pin on yet. */
@@ -26,7 +31,8 @@ class Pinning {
     const offer = this.#offer;
     if (!offer || offer.objId !== part?.objId || offer.imId !== imId) return [];
     if (offer.index !== (selected ?? stored?.labels.length)) return [];
-    return offer.halves.filter((half) => !label?.pins.some((pin) => distance(pin.model, half.model) < 1e-3));
+    const pins = [...(label?.pins ?? []), ...this.held.map(({ pin }) => pin)];
+    return offer.halves.filter((half) => !pins.some((pin) => distance(pin.model, half.model) < 1e-3));
   });
 
   /** The point that the next click on the photo pins. */
@@ -67,9 +73,24 @@ class Pinning {
     else this.onPhoto = image;
   }
 
+  /** While the labels are being replaced, as when a box changes size, new pins wait. Returns the way to let go. */
+  hold(): () => void {
+    this.#holds++;
+    return () => {
+      this.#holds--;
+      while (this.#holds === 0 && this.held.length > 0) {
+        const [{ pin, owner }, ...rest] = this.held;
+        this.held = rest;
+        if (owner === ownerNow()) this.#commit(pin);
+        else notify('A pin was left out, because you had moved on before its box was ready.', 'warn');
+      }
+    };
+  }
+
   /** For a model whose shape has changed under the waiting points. */
   movePoints(move: (point: Vec3) => Vec3): void {
-    const moved = (half: MeshHalf) => ({ ...half, model: move(half.model) });
+    const moved = <Half extends MeshHalf>(half: Half) => ({ ...half, model: move(half.model) });
+    this.held = this.held.map(({ pin, owner }) => ({ pin: moved(pin), owner }));
     this.onMesh &&= moved(this.onMesh);
     this.#offer &&= { ...this.#offer, halves: this.#offer.halves.map(moved) };
   }
@@ -85,8 +106,13 @@ class Pinning {
   }
 
   #add(pin: Pin): void {
-    const { label, part, stored, photo } = editor;
     this.onMesh = this.onPhoto = undefined;
+    if (this.#holds > 0) this.held = [...this.held, { pin, owner: ownerNow() }];
+    else this.#commit(pin);
+  }
+
+  #commit(pin: Pin): void {
+    const { label, part, stored, photo } = editor;
     if (!part || !stored) return;
     const pose = poseFromMeshView(part, pin, stored, photo?.width ?? 2 * stored.camera.cx);
     const start = label ?? { ...newLabel(part.objId, pose, 'pins'), standing: 'draft' as const };

@@ -2,6 +2,7 @@
   import { CircleAlert, CircleCheck, Info, TriangleAlert, X } from '@lucide/svelte';
   import { background } from '../state/jobs.svelte';
   import { notices, type Notice } from '../state/notices.svelte';
+  import { settings } from '../state/settings.svelte';
   import JobProgress from '../ui/JobProgress.svelte';
 
   const ICONS = { info: Info, good: CircleCheck, warn: TriangleAlert, bad: CircleAlert };
@@ -12,7 +13,7 @@
   }
 </script>
 
-<div class="notices" aria-live="polite" data-testid="notices">
+<div class="notices" style:--split={settings.split} aria-live="polite" data-testid="notices">
   {#each background.runs as run (run)}
     <div class="notice floating row">
       <JobProgress {run} />
@@ -33,20 +34,32 @@
 <style>
   .notices {
     position: fixed;
-    right: 304px;
-    bottom: 10px;
+    top: 90px;
+    left: 10px;
     z-index: 20;
     display: flex;
     flex-direction: column;
+    align-items: center;
     gap: 6px;
-    width: 440px;
+    width: calc((100vw - var(--side-width)) * var(--split) - 20px);
     pointer-events: none;
   }
+  :global(dialog) > .notices,
+  :global(body:not(:has([data-workspace]))) .notices {
+    inset: auto 0 10px;
+    width: auto;
+  }
+  /* A pin's click goes through a notice to the photo. An error's text can be selected. */
+  button,
+  [role='alert'] {
+    pointer-events: auto;
+  }
   .notice {
-    padding: 6px 6px 6px 12px;
+    min-width: min(100%, 320px);
+    max-width: min(100%, 560px);
+    padding: 3px 3px 3px 12px;
     border-color: var(--line-strong);
     overflow-wrap: anywhere;
-    pointer-events: auto;
   }
   .notice > :global(svg) {
     flex: none;

@@ -53,7 +53,7 @@
   });
 </script>
 
-<main>
+<main data-workspace>
   <div
     class="views"
     bind:clientWidth={viewsWidth}
@@ -76,7 +76,7 @@
   main {
     display: grid;
     flex: 1;
-    grid-template: minmax(0, 1fr) auto / minmax(0, 1fr) 292px;
+    grid-template: minmax(0, 1fr) auto / minmax(0, 1fr) var(--side-width);
     min-height: 0;
   }
   .views {

@@ -88,7 +88,7 @@
     </Callout>
   {/if}
   <div class="tools">
-    {#each actionsAt('label').toSorted((a, b) => Number(!a.caption) - Number(!b.caption)) as action (action.id)}
+    {#each actionsAt('label') as action (action.id)}
       {#if !action.caption || isEnabled(action)}<ActionButton {action} look="plain" />{/if}
     {/each}
   </div>
@@ -116,6 +116,14 @@
   .tools {
     display: flex;
     flex-wrap: wrap;
+    gap: 4px 2px;
+  }
+  .tools :global(button.plain) {
     gap: 4px;
+    margin-right: 2px;
+    padding: 0 7px;
+  }
+  .tools :global(button.icon) {
+    width: 25px;
   }
 </style>

@@ -26,7 +26,14 @@
 
   function open(dialog: HTMLDialogElement) {
     dialog.showModal();
+    // With no field to start in, the focus would ring the body, or rest on Cancel and give it the Enter key.
+    if (document.activeElement?.matches('.body, button:not([autofocus], .primary)')) dialog.focus();
     return () => dialog.close();
+  }
+
+  function submitOnEnter(event: KeyboardEvent & { currentTarget: HTMLElement }) {
+    if (event.key !== 'Enter' || event.repeat || event.target !== event.currentTarget) return;
+    event.currentTarget.querySelector<HTMLElement>('.footer button:not([type=button])')?.click();
   }
 
   function oncancel(event: Event) {
@@ -39,7 +46,9 @@
   class={['floating', { full: width === 'full' }]}
   style:width={width === 'full' ? undefined : `${width}px`}
   aria-label={title}
+  tabindex="-1"
   {oncancel}
+  onkeydown={submitOnEnter}
   {@attach open}
 >
   <form onsubmit={submit}>
@@ -63,6 +72,7 @@
     border-radius: 12px;
     background: var(--surface);
     color: inherit;
+    outline: none;
   }
   dialog::backdrop {
     background: #0008;

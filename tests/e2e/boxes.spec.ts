@@ -84,21 +84,25 @@ test('a box is pinned, measured, reshaped and turned, and each step is undone', 
   await expect(page.getByTestId('scale')).toHaveText('Scale unknown');
 });
 
-test('two pins in a second frame give a box its scale', async ({ openWindow }) => {
+test('pins in a second frame give a box its scale, and none is lost while it resizes', async ({ openWindow }) => {
   const { window, page, frames, truth, corners, size, settled, entry } = await pinNewBox(openWindow);
   await window.press('f', 'f');
   await window.atFrame(2);
   await window.choosePart('carton', OBJ_ID);
   const there = compose(frames[2].worldToCamera, compose(invert(frames[0].worldToCamera), truth));
-  for (const [index, corner] of corners.slice(0, 3).entries()) {
-    await expect(page.getByTestId('hint')).toContainText(`point ${index + 1}`);
-    await window.clickPhoto(projectModel(frames[2].camera, there, centred(SIZE)[corner]));
-    await expect(window.pins).toHaveCount(index + 1);
-    await settled();
-    if (index === 1) await expect(page.getByTestId('scale')).toHaveText('Scale from several views');
+  await expect(page.getByTestId('hint')).toContainText('point 1');
+  const clicks = [];
+  for (const corner of corners.slice(0, 4))
+    clicks.push(await window.onPage(projectModel(frames[2].camera, there, centred(SIZE)[corner])));
+  // The second click starts a resize, which the later ones do not wait for.
+  for (const click of clicks) {
+    await page.mouse.click(...click);
   }
+  await expect(window.pins).toHaveCount(4);
+  await settled();
+  await expect(page.getByTestId('scale')).toHaveText('Scale from several views');
   expect(gap(size(), SIZE)).toBeLessThan(2);
   await expect.poll(() => gap(entry(0).cam_t_m2c, truth.t)).toBeLessThan(5);
-  await expect.poll(() => entry(2)?.keypoints.length).toBe(3);
+  await expect.poll(() => entry(2)?.keypoints.length).toBe(4);
   expect(gap(entry(2).cam_t_m2c, there.t)).toBeLessThan(5);
 });

@@ -1,14 +1,18 @@
 import { FEWEST_PINS } from '#shared/boxes/refit';
 import { isBox, type Box } from '#shared/boxes/reshape';
+import type { Vec2 } from '#shared/geometry/vector';
 import type { Label } from '#shared/labels/label';
 import type { Part } from '#shared/mesh/mesh';
 import type { JobEvent } from '#shared/service/job';
 import { boxJob, type BoxEdit, type BoxResult } from '#shared/service/jobs/boxes';
 import { applySolution } from '#shared/solve/pins/label';
 import { loadModel } from '../../assets/models.svelte';
+import { panning, type Gesture, type Pointer } from '../../draw/gesture';
 import { meshOrbit } from '../../mesh/orbit.svelte';
+import { photoView } from '../../photo/photo-view.svelte';
+import { targetAt } from '../../photo/pin-gestures';
 import { pinning } from '../../pins/pinning.svelte';
-import { follow } from '../../pins/solving.svelte';
+import { commitPins, follow } from '../../pins/solving.svelte';
 import { jobEvents } from '../../service/client';
 import { editor } from '../../state/editor.svelte';
 import { addLabel, commitLabel } from '../../state/edits';
@@ -17,8 +21,10 @@ import { report } from '../../state/notices.svelte';
 import { saves } from '../../state/saves.svelte';
 import { undoStack, type UndoStep } from '../../state/undo.svelte';
 
-/** While a box changes, its labels on screen are about to be replaced, so the photo takes no edits. */
+/** While a box changes, its labels on screen are about to be replaced, so new pins wait. */
 export const boxWork = $state({ running: 0 });
+
+const whenReady: (() => void)[] = [];
 
 export const selectedBox = (): Box | undefined =>
   editor.label && editor.part && isBox(editor.part) ? editor.part : undefined;
@@ -38,6 +44,7 @@ export async function editBox(
   wanted = () => true,
 ): Promise<BoxResult | undefined> {
   boxWork.running++;
+  const letGo = pinning.hold();
   try {
     await saves.flush();
     if (!wanted()) return undefined;
@@ -49,6 +56,8 @@ export async function editBox(
     return end.result;
   } finally {
     boxWork.running--;
+    letGo();
+    if (boxWork.running === 0) whenReady.splice(0).forEach((work) => work());
   }
 }
 
@@ -82,6 +91,38 @@ export function solveBoxPins(title: string, label: Label, isNew: boolean): boole
   const step = isNew ? addLabel(title, placed) : commitLabel(title, placed);
   fitToPins(title, step).catch(report);
   return true;
+}
+
+/** A press while the box changes: it ends as a pin that waits, or as the move of a pin once the box is ready. */
+export function pressWhileBusy(start: Pointer): Gesture {
+  const target = targetAt(start);
+  const click = () => photoView.viewport.contains(start.pixel) && pinning.clickPhoto(start.pixel);
+  if (target?.kind === 'spot') {
+    return {
+      click,
+      drag({ pixel }) {
+        pinning.onMesh ??= { model: target.spot.point };
+        photoView.dragged = pixel;
+      },
+      drop({ pixel }) {
+        photoView.dragged = undefined;
+        pinning.clickPhoto(pixel);
+      },
+      cancel() {
+        photoView.dragged = pinning.onMesh = undefined;
+      },
+    };
+  }
+  if (target?.kind !== 'pin') return { ...panning(photoView.viewport, start), click };
+  const { stored, selected } = editor;
+  const move = async (image: Vec2) => {
+    while (boxWork.running > 0) await new Promise<void>((resolve) => whenReady.push(resolve));
+    const { label } = editor;
+    if (editor.imId !== stored?.imId || editor.selected !== selected || !label?.pins[target.index]) return;
+    const pins = label.pins.with(target.index, { ...label.pins[target.index], image });
+    commitPins(`Move pin ${target.index + 1}`, { ...label, pins });
+  };
+  return { click: () => pinning.wanted && click(), drop: ({ pixel }) => void move(pixel).catch(report) };
 }
 
 export async function turnBox({ objId }: Box, axis: number, quarters: number): Promise<void> {

@@ -7,7 +7,7 @@ import { openDialog } from '../../state/dialogs.svelte';
 import { editor } from '../../state/editor.svelte';
 import { settings } from '../../state/settings.svelte';
 import type { Feature } from '../feature';
-import { boxWork, fitToPins, selectedBox, solveBoxPins, turnBox } from './box-edits.svelte';
+import { boxWork, fitToPins, pressWhileBusy, selectedBox, solveBoxPins, turnBox } from './box-edits.svelte';
 import BoxOverlay from './BoxOverlay.svelte';
 import BoxSection from './BoxSection.svelte';
 import FaceNames from './FaceNames.svelte';
@@ -20,7 +20,7 @@ const canEdit = () => !!selectedBox() && boxWork.running === 0;
 
 function hint(): string | undefined {
   const { part, label, frame } = editor;
-  if (boxWork.running > 0) return 'Updating the box…';
+  if (boxWork.running > 0 && !pinning.waiting) return 'Updating the box…';
   if (!settings.hints || !part?.box?.scaleFrom || pinning.waiting || label?.locked) return undefined;
   if (!label) return frame?.complete ? undefined : 'Turn the box to match the photo, then click one of its corners.';
   if (label.standing === 'draft')
@@ -68,8 +68,8 @@ export default {
   overOverlay: BoxOverlay,
   overMesh: FaceNames,
   labelSection: BoxSection,
-  press: (pointer) => (boxWork.running > 0 ? {} : pressFace(pointer)),
-  cursor: (pointer) => (boxWork.running > 0 ? 'progress' : handleAt(pointer) && 'move'),
+  press: (pointer) => (boxWork.running > 0 ? pressWhileBusy(pointer) : pressFace(pointer)),
+  cursor: (pointer) => (boxWork.running > 0 ? undefined : handleAt(pointer) && 'move'),
   solvePins: solveBoxPins,
   hint,
 } satisfies Feature;
