@@ -2,7 +2,7 @@ import { InputError } from '../errors';
 import { counted } from '../text';
 
 export const MAX_MESH_BYTES = 2 ** 30;
-export const MAX_TRIANGLES = 20_000_000;
+const MAX_TRIANGLES = 20_000_000;
 const MAX_VERTICES = 3 * MAX_TRIANGLES;
 
 /** Call it with the counts that a file declares, before allocating for them. */

@@ -125,7 +125,7 @@ const numbersText = (vector: Vec3, digits: number): string =>
   `(${vector.map((value) => Number(value.toFixed(digits)) + 0).join(', ')})`;
 
 /** Such as "4-fold about Z" or "Any angle about X through (0, 10, 0)". */
-export function turnText({ axis, offset, order }: Turn): string {
+function turnText({ axis, offset, order }: Turn): string {
   const named = AXES.findIndex((known) => norm(cross(known, normalise(axis))) < 1e-3);
   const kind = order === ANY_ANGLE ? 'Any angle' : order === 2 ? 'Half turn' : `${order}-fold`;
   const through = norm(cross(offset, normalise(axis))) < 0.005 ? '' : ` through ${numbersText(offset, 2)}`;

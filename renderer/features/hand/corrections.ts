@@ -40,7 +40,7 @@ export function solveFromPinsAlone(): void {
   if (label) commitPins('Solve from the pins', { ...label, source: 'pins' });
 }
 
-/** Enough pins fix a pose by themselves. Where that replaces one placed by hand, the person is told and can refuse. */
+/** Enough pins fix a pose by themselves. Where that replaces one placed by hand, or snapped from there, the person is told and can refuse. */
 async function watchTakeover(placed: Label, pins: Label['pins']): Promise<void> {
   // The solve that is to be waited for has not started yet.
   await Promise.resolve();
@@ -50,19 +50,23 @@ async function watchTakeover(placed: Label, pins: Label['pins']): Promise<void> 
   if (poseDistance(now.pose, placed.pose, cornersOf(part.bounds)) < NOTICEABLE * part.diameter) return;
   const keep = () => {
     const label = storedLabel();
-    if (label && samePose(label.pose, now.pose)) commitLabel('Keep the pose', placedByHand(label, placed.pose));
+    if (label && samePose(label.pose, now.pose)) commitLabel('Keep the pose', { ...placed, pins: label.pins });
     else notify('That label has changed since, or is not selected. Undo goes back to your pose.', 'warn');
   };
   const moved = changeText(changeBetween(placed.pose, now.pose, part.bounds));
-  notify(`The pins now fix the pose by themselves, ${moved} from where you had put it.`, 'warn', {
-    title: 'Keep mine',
-    run: keep,
-  });
+  notify(
+    `The pins now fix the pose by themselves, ${moved} from ${placed.source === 'snap' ? 'the snapped one' : 'where you had put it'}.`,
+    'warn',
+    {
+      title: 'Keep mine',
+      run: keep,
+    },
+  );
 }
 
 export function solvePins(title: string, label: Label, isNew: boolean): boolean {
   const placed = storedLabel();
-  if (isNew || label.source !== 'hand' || placed?.standing !== 'label') return false;
+  if (isNew || !['hand', 'snap'].includes(label.source) || placed?.standing !== 'label') return false;
   const kept = keepingCorrection(label);
   if (kept) commitLabel(title, kept);
   else void watchTakeover(placed, label.pins);

@@ -7,7 +7,7 @@ import { change } from './change.svelte';
 import { copyPose, hasCopy, pasteCopy } from './clipboard';
 import CloudView from './CloudView.svelte';
 import { keepingCorrection, solvePins } from './corrections';
-import { gizmoShows, handleAt, handlesOf, pressGizmo } from './gizmo';
+import { gizmoShows, handleAt, handlesOf, isGrabbable, pressGizmo } from './gizmo';
 import HandLayer from './HandLayer.svelte';
 import { canPose, gripNow, hand } from './held.svelte';
 import { duplicate, flip, isSymmetric, placeNew, stepSymmetry } from './instances';
@@ -32,7 +32,7 @@ const actions: Action[] = [
       title: 'Gizmo: move and turn by dragging',
       keys: ['X'],
       icon: Move3d,
-      place: 'label',
+      place: 'photo',
       enabled: () => !!editor.frame,
       active: () => hand.gizmo,
       run: () => (hand.gizmo = !hand.gizmo),
@@ -50,7 +50,7 @@ const actions: Action[] = [
       title: 'Hold on the table',
       keys: ['T'],
       icon: ArrowDownToLine,
-      place: 'label',
+      place: 'photo',
       enabled: canPose,
       active: () => table.holds,
       run: () => (table.holds ? table.release() : table.hold()),
@@ -155,6 +155,8 @@ export default {
   labelSection: PoseSection,
   pane: { id: 'cloud', title: 'Point cloud', component: CloudView, available: hasDepth },
   press: pressGizmo,
+  cursor: (pointer) =>
+    modal.current || hand.grabbed !== undefined ? 'grabbing' : isGrabbable(pointer) ? 'grab' : undefined,
   hint,
   pinCues: (label, frame) => table.cuesFor(label, frame),
   solvePins,

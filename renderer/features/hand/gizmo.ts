@@ -106,10 +106,12 @@ export function handleAt(handles: readonly Handle[], screen: Vec2): Handle | und
 }
 
 /** While the gizmo shows, its handles and the part itself are for dragging, not for pinning. */
+export const isGrabbable = ({ screen, pixel }: Pointer): boolean =>
+  gizmoShows() && (!!handleAt(handlesOf(gripNow()), screen) || labelAt(pixel) === editor.selected);
+
 export function pressGizmo(start: Pointer): Gesture | undefined {
-  if (!gizmoShows()) return undefined;
+  if (!isGrabbable(start)) return undefined;
   const handle = handleAt(handlesOf(gripNow()), start.screen);
-  if (!handle && labelAt(start.pixel) !== editor.selected) return undefined;
   const tumbles = start.event.ctrlKey || start.event.metaKey;
   const motion: Motion = handle?.motion ?? (tumbles ? { kind: 'tumble' } : ACROSS_VIEW);
   const [edit, travel] = [new HandEdit(), new Travel(start.pixel)];

@@ -51,9 +51,6 @@ const NUDGES: readonly (readonly [string, Nudge, ...string[]])[] = [
   ['Roll right', about(2, 1), 'Mod+ArrowRight'],
 ];
 
-let shiftHeld = false;
-for (const type of ['keydown', 'keyup'] as const) addEventListener(type, (event) => (shiftHeld = event.shiftKey), true);
-
 /** A held key is one undo step. */
 let edit: HandEdit | undefined;
 
@@ -61,6 +58,15 @@ function finish(): void {
   edit?.finish('Nudge');
   edit = undefined;
 }
+
+let shiftHeld = false;
+
+// macOS reports no release of a key while Cmd is down, and another key or a click must find the nudge stored.
+function onInput(event: KeyboardEvent | PointerEvent): void {
+  shiftHeld = event.shiftKey;
+  if (!('repeat' in event && event.repeat)) finish();
+}
+for (const type of ['keydown', 'keyup', 'pointerdown'] as const) addEventListener(type, onInput, true);
 
 export const nudgeActions: Action[] = NUDGES.map(([title, nudge, ...keys]) => ({
   id: title.toLowerCase().replace(' ', '-'),

@@ -1,6 +1,5 @@
 <!-- A part that turns by a symmetry inside its own unmoved outline, so that any feature that does not come back stands out. -->
 <script lang="ts">
-  import { tick } from 'svelte';
   import { projectModel } from '#shared/camera/camera';
   import { centreOf } from '#shared/geometry/bounds';
   import { compose } from '#shared/geometry/pose';
@@ -56,15 +55,11 @@
   $effect(() => {
     if (!turn) return;
     const [{ order }, start] = [turn, performance.now()];
-    let turning = true;
-    requestAnimationFrame(async function advance() {
-      if (!turning) return;
+    let request = requestAnimationFrame(function advance() {
       angle = angleAt((performance.now() - start) / 1000 / STEP_SECONDS, order);
-      // The canvas must ask for its frame first, or the next angle would cancel it.
-      await tick();
-      requestAnimationFrame(advance);
+      request = requestAnimationFrame(advance);
     });
-    return () => (turning = false);
+    return () => cancelAnimationFrame(request);
   });
 </script>
 
