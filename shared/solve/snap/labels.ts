@@ -10,9 +10,10 @@ import { CLICK_SIGMA_PX } from '../pins/cue';
 import { shortfall } from '../pins/determinacy';
 import { contradictedPin } from '../pins/outlier';
 import { slidPins } from '../pins/track';
+import { onCommonTable } from './common-table';
 import { measureFit, type FitMeasure } from './measure';
 import type { SnapModel } from './model';
-import { snap, type Kept } from './snap';
+import { snap, type Kept, type SnapResult } from './snap';
 import type { Occluder, SnapView } from './view';
 
 /** A frame's pixels, and the models of its labels by object id. A label with no model is left out, also as an occluder. */
@@ -39,6 +40,8 @@ const STALE_PINS_PX = 4 * CLICK_SIGMA_PX;
 
 /** A kept label is not written again for a smaller change of its fit. */
 const SAME_FIT = 0.1;
+/** A move by less than this share of the part's size leaves the fit as it was. */
+const UNSEEN_SHARE = 0.005;
 
 /** The frame's other labels, as things that may hide label `index`. */
 export function occludersOf(labels: readonly Label[], index: number, models: FrameEvidence['models']): Occluder[] {
@@ -69,7 +72,7 @@ function snapLabel(
   model: SnapModel,
   evidence: FrameEvidence,
   alternatives?: readonly Pose[],
-): SnappedLabel {
+): SnapResult {
   const { camera } = frame;
   const label = frame.labels[index];
   const { pose: start, source } = label;
@@ -83,11 +86,21 @@ function snapLabel(
     outlier: determined ? contradictedPin(problem, [start]) : undefined,
   };
   const fromPins = determined && (source === 'pins' || source === 'snap');
-  const { pose, kept, fit, uncertainty } = snap(model, [view], start, {
+  return snap(model, [view], start, {
     alternatives,
     fromPins,
     stated: source === 'pins' ? undefined : label.uncertainty,
   });
+}
+
+function outcomeOf(
+  { camera, labels }: Frame,
+  index: number,
+  model: SnapModel,
+  { pose, kept, fit, uncertainty }: SnapResult,
+): SnappedLabel {
+  const label = labels[index];
+  const start = label.pose;
   if (kept) {
     const scored = kept === 'unseen' || Math.abs((label.fit ?? Infinity) - fit) < SAME_FIT ? label : { ...label, fit };
     return { index, label: scored, kept, fit, movedMm: 0, movedDegrees: 0 };
@@ -109,6 +122,7 @@ function snapLabel(
 
 /**
  * Snaps some of a frame's labels, the nearest first, so that each is in its place before it hides others.
+ * Those that turn out to lie on one table then correct each other.
  * `alternatives` gives, by a label's position, further poses to start from.
  */
 export function snapLabels(
@@ -118,7 +132,7 @@ export function snapLabels(
   alternatives?: ReadonlyMap<number, readonly Pose[]>,
 ): { frame: Frame; snapped: SnappedLabel[] } {
   const labels = [...frame.labels];
-  const snapped = indices
+  const alone = indices
     .flatMap((index) => {
       const model = evidence.models.get(labels[index].objId);
       return model ? [{ index, model, z: transform(labels[index].pose, model.centre)[2] }] : [];
@@ -126,9 +140,18 @@ export function snapLabels(
     .sort((a, b) => a.z - b.z)
     .map(({ index, model }) => {
       const result = snapLabel({ ...frame, labels }, index, model, evidence, alternatives?.get(index));
-      labels[index] = result.label;
-      return result;
+      labels[index] = outcomeOf(frame, index, model, result).label;
+      const { pose, information } = result;
+      return { index, model, result, fitted: information && { model, pose, information } };
     });
+  const together = onCommonTable(alone.flatMap(({ fitted }) => fitted ?? []));
+  const snapped = alone.map(({ index, model, result, fitted }) => {
+    const pose = (fitted && together.get(fitted)) ?? result.pose;
+    const shows = poseDistance(pose, result.pose, cornersOf(model.bounds)) > UNSEEN_SHARE * model.size;
+    const { fit } = shows ? measureFit(model, viewOf({ ...frame, labels }, index, evidence), pose, 0) : result;
+    return outcomeOf(frame, index, model, { ...result, pose, fit });
+  });
+  for (const { index, label } of snapped) labels[index] = label;
   const changed = labels.some((label, index) => label !== frame.labels[index]);
   return { frame: changed ? { ...frame, labels } : frame, snapped: snapped.sort((a, b) => a.index - b.index) };
 }

@@ -54,10 +54,18 @@ export interface SnapResult {
   readonly views: readonly Support[];
   /** Left out when the pose is kept. */
   readonly uncertainty?: Uncertainty;
+  /** The inverse covariance of the pose's twist, likewise. */
+  readonly information?: Float64Array;
 }
 
 /** All that is known of the pose before looking at the images. `doubt` widens the usual spread of a rough pose. */
-function knownCues(model: SnapModel, views: readonly SnapView[], start: Pose, options: SnapOptions, doubt: number): Cue[] {
+function knownCues(
+  model: SnapModel,
+  views: readonly SnapView[],
+  start: Pose,
+  options: SnapOptions,
+  doubt: number,
+): Cue[] {
   const spread = options.spread ?? {
     radians: doubt * toRadians(TUNING.turnDegrees),
     mm: doubt * TUNING.shiftShare * model.size,
@@ -103,12 +111,18 @@ function findPoses(
 interface Settled {
   readonly pose: Pose;
   readonly uncertainty: Uncertainty;
+  readonly information: Float64Array;
   /** The highest `prominence` among the views; depth that outlines the part counts as plain. */
   readonly plainness: number;
 }
 
 /** The exact pose near the best one found. */
-function settle(views: readonly ViewEvidence[], known: readonly Cue[], [found, ...others]: readonly Optimum[], tracking: boolean): Settled | undefined {
+function settle(
+  views: readonly ViewEvidence[],
+  known: readonly Cue[],
+  [found, ...others]: readonly Optimum[],
+  tracking: boolean,
+): Settled | undefined {
   if (!found) return undefined;
   const [{ model }] = views;
   let plainness = 0;
@@ -121,14 +135,16 @@ function settle(views: readonly ViewEvidence[], known: readonly Cue[], [found, .
   });
   const best = optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 });
   // A faint part may have been matched to the wrong edges, which the curvature at the fit cannot show.
-  const own = best && uncertaintyOf(best.information, model.bounds, clamp(TUNING.plain / plainness, 1, 2) ** 2);
-  if (!best || !own) return undefined;
+  const noise = clamp(TUNING.plain / plainness, 1, 2) ** 2;
+  const information = best?.information.map((entry) => entry / (noise * noise));
+  const own = information && uncertaintyOf(information, model.bounds);
+  if (!best || !information || !own) return undefined;
   const rivals = others.filter(({ cost }) => cost < found.cost + TUNING.rivalCost).map(({ pose }) => pose);
   const uncertainty = {
     mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
     degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
   };
-  return { pose: best.pose, uncertainty, plainness };
+  return { pose: best.pose, uncertainty, information, plainness };
 }
 
 /** Fits one instance to its images. `start` is model-to-world, which for a single view is model-to-camera. */
@@ -160,10 +176,10 @@ export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, 
   }
   const least = options.fromPins ? TUNING.leastPinnedProminence : TUNING.leastProminence;
   if (!best || best.plainness < least) return keep('unsupported');
-  const { pose, uncertainty } = best;
+  const { pose, uncertainty, information } = best;
   const { stated } = options;
   const movedMm = poseDistance(pose, start, cornersOf(model.bounds));
   if (stated && stated.mm < AS_GOOD * uncertainty.mm && movedMm < Math.hypot(stated.mm, uncertainty.mm))
     return keep('settled');
-  return { ...judged(evidence, pose), uncertainty };
+  return { ...judged(evidence, pose), uncertainty, information };
 }

@@ -72,8 +72,8 @@ export const TUNING = {
   depthPerPx: 1.5,
   /** In the last fit: its width and its shared error, in scatters of the readings, and its variance's factor. */
   depthKernel: 2,
-  depthShared: 0.13,
-  depthInflation: 1.7,
+  depthShared: 0.16,
+  depthInflation: 2.2,
   scanSurfaceShare: 0.001,
 
   // The last fit of the edges.
@@ -96,15 +96,19 @@ export const TUNING = {
   sharedPx: 0.03,
   sharedShift: 4,
   sharedTurn: 3,
-  sharedRay: 1.1,
+  sharedRay: 1.5,
   inflationPerPx: 4,
+
+  /** How far a point of the face that a part lies on may be from the table. */
+  tableShare: 0.015,
+  mostLiftShare: 0.2,
 
   // Judging the result, by `prominence`. Pins vouch for the part being there.
   leastProminence: 0.27,
   leastPinnedProminence: 0.12,
   /** Below this, a second look is taken, which must do this much better. */
   plain: 0.45,
-  plainer: 0.15,
+  plainer: 0.22,
   /** The uncertainty covers every other pose whose cost is within this of the best. */
   rivalCost: 2,
 };
