@@ -1,37 +1,13 @@
 /** NDDS and Every9D through the command line, at a usual size and at ten times it. The input repeats the demo's scene. */
-import { cpSync, linkSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { extname, join } from 'node:path';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { paddedId } from '#shared/formats/bop/names';
-import { readJson } from '../support/bop';
 import { CLI, start } from '../support/cli';
-import { copyOf, DEMO, PROJECT, scratch } from '../support/data';
-import { put } from '../support/datasets';
+import { PROJECT, scratch } from '../support/data';
+import { LABELS_IN_FRAME, repeatedScene } from './repeated-scene';
 
-const SCENE = 'val/000001';
 const PEAK = pathToFileURL(join(PROJECT, 'tests/support/peak-memory.mjs'));
-const LABELS_IN_FRAME = 5;
 const MOST_MB = 500;
-
-function repeatedScene(frames) {
-  const root = copyOf(DEMO);
-  const [from, to] = [join(root, SCENE), join(root, 'train/000001')];
-  const tables = {
-    scene_gt: readJson(PROJECT, 'tests/fixtures/demo-truth.json')[SCENE],
-    scene_camera: readJson(from, 'scene_camera.json'),
-  };
-  const imIds = Array.from({ length: frames }, (_, imId) => imId);
-  for (const [name, table] of Object.entries(tables))
-    put(to, { [`${name}.json`]: Object.fromEntries(imIds.map((imId) => [imId, table[imId % 8]])) });
-  for (const folder of ['rgb', 'depth']) {
-    const names = readdirSync(join(from, folder));
-    mkdirSync(join(to, folder));
-    for (const imId of imIds)
-      linkSync(join(from, folder, names[imId % 8]), join(to, folder, paddedId(imId) + extname(names[0])));
-  }
-  rmSync(join(root, 'val'), { recursive: true });
-  return root;
-}
 
 /** Converts into a new folder. */
 async function convert(way, format, source, ...options) {
@@ -90,32 +66,32 @@ export default async (report) => {
     };
   const importing = (format) => (count) => convert('import', format, outputs.get(count));
 
-  await atBothSizes(report, 'export ndds without images', 'frames', 1000, 1000, exporting('ndds', 1, '--no-images'));
-  await atBothSizes(report, 'import ndds without images', 'frames', 1000, 1000, importing('ndds'));
-  const capture = join(outputs.get(10_000), 'train/000001');
+  await atBothSizes(report, 'export ndds without images', 'frames', 800, 1000, exporting('ndds', 1, '--no-images'));
+  await atBothSizes(report, 'import ndds without images', 'frames', 800, 1000, importing('ndds'));
+  const capture = join(outputs.get(8000), 'train/000001');
   const parsing = secondsOf(() =>
     readdirSync(capture).forEach(
       (name) => name.endsWith('.json') && JSON.parse(readFileSync(join(capture, name), 'utf8')),
     ),
   );
-  report({ measure: 'Only reading and parsing those NDDS files', ours: 10_000 / parsing, unit: 'frames/s' });
+  report({ measure: 'Only reading and parsing those NDDS files', ours: 8000 / parsing, unit: 'frames/s' });
 
-  const full = await convert('export', 'ndds', repeatedScene(100));
-  const copying = 100 / secondsOf(() => cpSync(full.out, join(scratch(), 'copy'), { recursive: true }));
+  const full = await convert('export', 'ndds', repeatedScene(80));
+  const copying = 80 / secondsOf(() => cpSync(full.out, join(scratch(), 'copy'), { recursive: true }));
   const back = await convert('import', 'ndds', full.out);
   for (const [title, { seconds }] of [
     ['export ndds, drawing the segmentation', full],
     ['import ndds, making masks of it', back],
   ]) {
     report({
-      measure: `${title}, 100 frames`,
-      ours: 100 / seconds,
+      measure: `${title}, 80 frames`,
+      ours: 80 / seconds,
       unit: 'frames/s',
       baseline: copying,
       against: 'copying the files',
     });
   }
 
-  await atBothSizes(report, 'export every9d', 'crops', 120, 100, exporting('every9d', LABELS_IN_FRAME));
-  await atBothSizes(report, 'import every9d', 'crops', 120, 100, importing('every9d'));
+  await atBothSizes(report, 'export every9d', 'crops', 100, 100, exporting('every9d', LABELS_IN_FRAME));
+  await atBothSizes(report, 'import every9d', 'crops', 100, 100, importing('every9d'));
 };

@@ -2,9 +2,10 @@
 import { inFile, InputError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/formats/bop/json';
 import { BOX_COLUMNS, CROP_COLUMNS, readCropBox, readId, textIn, type Sequence } from '#shared/formats/every9d/read';
+import { MEGABYTE } from '../../files/read';
 import type { ImportTarget } from '../convert/target';
 import type { JobContext } from '../job';
-import { mapTasks } from '../pool';
+import { mapTasks, stopWorkers } from '../pool';
 import cropTask, { type CropImport } from './every9d-crop.task';
 import { ParquetFile } from './parquet';
 import type { Placed } from './parts';
@@ -14,6 +15,7 @@ import { loadZstd } from './zstd';
 
 /** Rows that are copied for other threads at a time. */
 const BATCH = 64;
+const LARGE_GROUP = 100 * MEGABYTE;
 
 export interface CropIndex {
   readonly sequences: Map<string, Listed & { rows: number }>;
@@ -122,8 +124,11 @@ export async function importCrops(
     if (needed.length === 0) continue;
     await ParquetFile.read(path, async (file) => {
       for (const group of needed) {
-        const rows = await file.rows(group, CROP_COLUMNS);
-        while (rows.length > 0) await importRows(path, rows.splice(0, BATCH));
+        // While it is unpacked, a row group is in memory twice. Other threads give theirs up, and start again in a moment.
+        if (file.bytesIn(group) > LARGE_GROUP) stopWorkers(context);
+        await file.withRows(group, CROP_COLUMNS, async (rows) => {
+          while (rows.length > 0) await importRows(path, rows.splice(0, BATCH));
+        });
       }
     });
   }

@@ -1,9 +1,10 @@
 /** Parquet files, one row group at a time. */
 import { open, type FileHandle } from 'node:fs/promises';
+import { MessageChannel } from 'node:worker_threads';
 import { parquetMetadataAsync, parquetReadObjects, parquetSchema, type FileMetaData } from 'hyparquet';
 import { compressors } from 'hyparquet-compressors';
 import { blame, InputError, messageOf } from '#shared/errors';
-import type { JsonObject } from '#shared/formats/bop/json';
+import { isObject, type JsonObject } from '#shared/formats/bop/json';
 import { fileError } from '../../files/errors';
 import { MEGABYTE } from '../../files/read';
 
@@ -11,6 +12,13 @@ const MAX_GROUP_BYTES = 2048 * MEGABYTE;
 const MAX_GROUP_ROWS = 2 ** 22;
 /** The WebAssembly Snappy never gives memory back; the one built into the reader does. */
 const { SNAPPY: _snappy, ...CODECS } = compressors;
+
+/** Frees buffers now, by handing them to a closed port. The collector would wait until the next row group is in memory too. */
+function release(buffers: Iterable<ArrayBufferLike>): void {
+  const { port1 } = new MessageChannel();
+  port1.close();
+  port1.postMessage(undefined, [...buffers] as ArrayBuffer[]);
+}
 
 export class ParquetFile {
   readonly columns: readonly string[];
@@ -53,24 +61,48 @@ export class ParquetFile {
     return this.starts.length - 1;
   }
 
-  valueOf(key: string): string | undefined {
+  bytesIn(group: number): number {
+    const { columns } = this.metadata.row_groups[group];
+    return columns.reduce((sum, { meta_data }) => sum + Number(meta_data?.total_uncompressed_size ?? 0), 0);
+  }
+
+  metadataAt(key: string): string | undefined {
     return this.metadata.key_value_metadata?.find((pair) => pair.key === key)?.value;
   }
 
   /** With those of `wanted` that the file has. */
-  async rows(group: number, wanted = this.columns): Promise<JsonObject[]> {
+  async rows(group: number, wanted = this.columns, file = this.file): Promise<JsonObject[]> {
     const [rowStart, rowEnd] = this.starts.slice(group, group + 2);
-    const chunks = this.metadata.row_groups[group].columns.map(({ meta_data }) => meta_data);
-    const bytes = chunks.reduce((sum, chunk) => sum + Number(chunk?.total_uncompressed_size ?? 0), 0);
-    if (bytes > MAX_GROUP_BYTES || !(rowEnd - rowStart <= MAX_GROUP_ROWS)) {
+    if (this.bytesIn(group) > MAX_GROUP_BYTES || !(rowEnd - rowStart <= MAX_GROUP_ROWS)) {
       throw new InputError(`${this.path}: row group ${group} is past the limits of 2 GB and ${MAX_GROUP_ROWS} rows`);
     }
-    const { file, metadata } = this;
+    const { metadata } = this;
     const columns = wanted.filter((name) => this.columns.includes(name));
     try {
       return await parquetReadObjects({ file, metadata, columns, rowStart, rowEnd, compressors: CODECS, utf8: false });
     } catch (error) {
       throw blame(this.path, `row group ${group} is damaged (${messageOf(error)})`);
     }
+  }
+
+  /** For columns of stored arrays, of which a row group can hold hundreds of MB. The arrays last only as long as `use`. */
+  async withRows(group: number, wanted: readonly string[], use: (rows: JsonObject[]) => Promise<void>): Promise<void> {
+    const rows: JsonObject[] = [];
+    const held = new Set<ArrayBufferLike>();
+    for (const column of wanted.filter((name) => this.columns.includes(name))) {
+      const read: ArrayBuffer[] = [];
+      const slice = async (start: number, end?: number) => {
+        const buffer = await this.file.slice(start, end);
+        read.push(buffer);
+        return buffer;
+      };
+      for (const [i, { [column]: value }] of (await this.rows(group, [column], { ...this.file, slice })).entries()) {
+        rows[i] = { ...rows[i], [column]: value };
+        if (isObject(value) && value.data instanceof Uint8Array) held.add(value.data.buffer);
+      }
+      release(read.filter((buffer) => !held.has(buffer)));
+    }
+    await use(rows);
+    release(held);
   }
 }

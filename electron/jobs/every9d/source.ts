@@ -59,7 +59,7 @@ export async function readTforms(
   for (const { path, split } of files) {
     await ParquetFile.read(path, async (file) => {
       const origins = inFile(`${path}: metadata "${ORIGINS_KEY}"`, () =>
-        readOrigins(file.valueOf(ORIGINS_KEY) ?? '[]'),
+        readOrigins(file.metadataAt(ORIGINS_KEY) ?? '[]'),
       );
       for (let group = 0; group < file.groups; group++) {
         for (const row of await file.rows(group)) {

@@ -56,8 +56,8 @@
       questions = [...questions.filter(({ className }) => className !== question.className), question];
       run.error = 'One mesh needs your word: choose its axes above.';
     }
-    if (imported) await (adding ? reloadDataset() : openDataset(dataset));
     result = imported;
+    if (imported) await (adding ? reloadDataset() : openDataset(dataset));
   }
 </script>
 
