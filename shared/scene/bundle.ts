@@ -18,6 +18,8 @@ export interface BundleView {
   readonly spread?: PoseSpread;
 }
 
+export const FREE_CAMERA: PoseSpread = { radians: 1, mm: 1e4 };
+
 export interface Layout {
   readonly modelToWorld: readonly Pose[];
   readonly worldToCamera: readonly Pose[];

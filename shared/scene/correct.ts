@@ -24,6 +24,19 @@ const ROUNDS: readonly Round[] = [
 const RESCUE_SCALE = 3;
 const MOST_LOOKED_AT = 12;
 
+export interface Checked {
+  readonly estimates: readonly Estimate[];
+  readonly corrected: boolean;
+}
+
+function doubtfulShare(estimates: readonly Estimate[]): number {
+  const judged = estimates.filter(({ fit, unseen }) => fit !== undefined && !unseen);
+  return judged.filter(({ doubtful }) => doubtful).length / Math.max(judged.length, 1);
+}
+
+/** Whether a frame's photo denies most of its parts, so that its camera pose must be wrong. */
+export const isAmiss = (estimates: readonly Estimate[]): boolean => doubtfulShare(estimates) > 0.6;
+
 export const carriedTo = (worldToCamera: Pose, { modelToWorld, information, model }: Resting): Estimate => ({
   pose: compose(worldToCamera, modelToWorld),
   source: 'propagated',
@@ -38,7 +51,7 @@ export function estimatesIn(
   view: SnapView & { worldToCamera: Pose },
   instances: readonly Resting[],
   spread?: PoseSpread,
-): { estimates: Estimate[]; corrected: boolean } {
+): Checked {
   const carried = instances.map((instance) => carriedTo(view.worldToCamera, instance));
   const models = instances.map(({ model }) => model);
   const poses = instances.map(({ shown }) => compose(view.worldToCamera, shown));
@@ -94,15 +107,14 @@ export function estimatesIn(
     );
   };
 
-  const share = (estimates: Estimate[]) => {
-    const seen = estimates.filter(({ fit, unseen }) => fit !== undefined && !unseen);
-    return seen.filter(({ doubtful }) => doubtful).length / Math.max(seen.length, 1);
-  };
   const first = spread ? correctedBy(spread) : judged(carried);
-  const rescued = share(first) > 0.5 ? correctedBy(cameraSpread(RESCUE_SCALE)) : undefined;
-  if (rescued && share(rescued) < 0.34) return { estimates: rescued, corrected: true };
-  // A correction that found nothing to hold on to is no better than the camera pose as it was given.
-  return share(first) === 1 && spread
-    ? { estimates: judged(carried), corrected: false }
-    : { estimates: first, corrected: !!spread };
+  if (!isAmiss(first)) return { estimates: first, corrected: !!spread };
+  const rescued = correctedBy(cameraSpread(RESCUE_SCALE));
+  if (doubtfulShare(rescued) < 1 / 3) return { estimates: rescued, corrected: true };
+  // A correction that found nothing to hold on to is no better than the camera pose as it was given. The few parts
+  // that seem to fit are then more likely to be lucky than right.
+  return {
+    estimates: (spread ? judged(carried) : first).map((estimate) => ({ ...estimate, doubtful: true })),
+    corrected: false,
+  };
 }

@@ -1,4 +1,4 @@
-import type { Pose } from '../geometry/pose';
+import { samePose, type Pose } from '../geometry/pose';
 import type { Frame } from '../labels/frame';
 import { isPersons, newLabel, withPose, type Label, type Uncertainty } from '../labels/label';
 import { slidPins } from '../solve/pins/track';
@@ -27,12 +27,13 @@ export function withEstimate(frame: Frame, { objId, instance, moving }: Label, e
   const index = indexOfInstance(frame, instance);
   const old: Label | undefined = frame.labels[index];
   if (old && isPersons(old)) return frame;
-  const ownSource = old && isGiven(old) && (old.source === 'pins' && fit === undefined ? 'pins' : 'snap');
+  const ownSource = old && isGiven(old) && (fit === undefined || samePose(old.pose, pose) ? old.source : 'snap');
   const { moving: _moving, ...moved } = withPose(
     old ?? newLabel(objId, pose, 'imported'),
     pose,
     ownSource || estimate.source,
   );
+  // A poor fit is no ground for doubt where there is nothing to see.
   const label: Label = {
     ...moved,
     instance,
@@ -42,7 +43,7 @@ export function withEstimate(frame: Frame, { objId, instance, moving }: Label, e
     ...(fit !== undefined && !unseen && { fit }),
     ...(uncertainty && { uncertainty }),
     ...(unseen && { unseen }),
-    ...(doubtful && !unseen && !moved.review && { review: 'doubtful' }),
+    ...(doubtful && !(unseen && fit !== undefined) && !moved.review && { review: 'doubtful' }),
   };
   return { ...frame, labels: old ? frame.labels.with(index, label) : [...frame.labels, label] };
 }

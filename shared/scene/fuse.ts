@@ -3,7 +3,7 @@ import { compose, IDENTITY_POSE, type Pose } from '../geometry/pose';
 import { median, minBy, toRadians } from '../geometry/scalar';
 import type { ColourImage, DepthImage } from '../image/image';
 import type { Pin } from '../labels/label';
-import { optimise, seenFrom, type Cue } from '../solve/optimise';
+import { equationsAt, optimise, seenFrom, type Cue } from '../solve/optimise';
 import { posePrior, type PoseSpread } from '../solve/prior';
 import { supportIn } from '../solve/snap/measure';
 import type { SnapModel } from '../solve/snap/model';
@@ -13,6 +13,7 @@ import { annealBundle, measured, type LookingView, type Round } from './anneal';
 import { adjustBundle, type Layout } from './bundle';
 import { locate } from './locate';
 import { reconciled } from './reconcile';
+import { fitsPoorly } from './verdict';
 
 export interface FusionView {
   readonly camera: Camera;
@@ -76,20 +77,22 @@ const knownOf = (instance: RestingInstance, views: readonly FusionView[]): Cue[]
 
 const withImage = (view: FusionView): view is FusionView & SnapView => !!view.image;
 
+/** The instance as its labels alone place it. One label stays exactly as it is. */
+function byLabels(instance: RestingInstance, views: readonly FusionView[]): FusedInstance {
+  const { roots, given } = instance;
+  const known = knownOf(instance, views);
+  const fits = given.length > 1 ? roots.flatMap((root) => optimise(known, root) ?? []) : [];
+  const pose = minBy(fits, ({ cost }) => cost)?.pose ?? roots[0];
+  return { modelToWorld: pose, shown: pose, information: equationsAt(known, pose).hessian };
+}
+
 /** The instance's pose to within a few pixels, from its labels and, with photos, from a search of them. */
 function roughPose(instance: RestingInstance, views: readonly FusionView[]): Pose {
   const { model, roots, given, shapeless } = instance;
-  const known = knownOf(instance, views);
   const first = views[given[0].view];
-  if (!shapeless && withImage(first))
-    return locate(
-      model,
-      [{ ...first, pins: given[0].pins }, ...views.filter(withImage).filter((view) => view !== first)],
-      known,
-      roots,
-    );
-  const fits = roots.flatMap((root) => optimise(known, root) ?? []);
-  return (given.length > 1 && minBy(fits, ({ cost }) => cost)?.pose) || roots[0];
+  if (shapeless || !withImage(first)) return byLabels(instance, views).modelToWorld;
+  const others = views.filter(withImage).filter((view) => view !== first);
+  return locate(model, [{ ...first, pins: given[0].pins }, ...others], knownOf(instance, views), roots);
 }
 
 /** Each instance's rough pose as it is found. The surest come first, so that the search knows where they hide the others. */
@@ -98,8 +101,8 @@ export function* roughPoses(
   views: readonly FusionView[],
 ): Generator<[index: number, pose: Pose]> {
   const doubtOf = (instance: RestingInstance) => {
-    const fit = optimise(knownOf(instance, views), instance.roots[0], { iterations: 0 });
-    return ((fit && uncertaintyOf(fit.information, instance.model.bounds)?.mm) ?? Infinity) / instance.model.size;
+    const { hessian } = equationsAt(knownOf(instance, views), instance.roots[0]);
+    return (uncertaintyOf(hessian, instance.model.bounds)?.mm ?? Infinity) / instance.model.size;
   };
   const order = instances
     .map((instance, index) => ({ instance, index, doubt: doubtOf(instance) }))
@@ -213,12 +216,9 @@ export function fuse(
       : annealBundle(bundleOf([index], cameras), alone, [...LOOSE_ROUNDS.slice(1), ...FINE_ROUNDS]);
     const place = leads ? leaders.indexOf(index) : 0;
     const modelToWorld = bundle.modelToWorld[place];
-    return {
-      modelToWorld,
-      shown: modelToWorld,
-      information: bundle.information(place),
-      fit: usualFit(index, modelToWorld, cameras),
-    };
+    const fit = usualFit(index, modelToWorld, cameras);
+    if (fit === undefined || fitsPoorly(fit)) return { ...byLabels(instances[index], views), fit };
+    return { modelToWorld, shown: modelToWorld, information: bundle.information(place), fit };
   });
   return { spread, instances: withPinsWeighed(instances, fused, cameras) };
 }
@@ -232,7 +232,7 @@ function withPinsWeighed(
     const pinned = given.filter(({ pins }) => pins.length > 0);
     const pinCount = pinned.reduce((sum, { pins }) => sum + pins.length, 0);
     const pins = pinned.map(({ view, cue }) => seenFrom(cameras[view], cue));
-    return model.edges.scanned && fused[index].fit !== undefined
+    return model.edges.scanned && !fitsPoorly(fused[index].fit ?? 0)
       ? [{ index, model, pose: fused[index].shown, pins, pinCount }]
       : [];
   });

@@ -88,6 +88,8 @@ interface Open {
 
 /** So many pairings of one part with another are tried as the camera's motion. */
 const MOST_MOTIONS = 40;
+/** With this likeness a part, from 0 to 1, the camera has hardly moved. */
+const CLOSE_ENOUGH = 0.6;
 
 const movedBy = (motion: Pose, known: Known): Known => ({
   ...known,
@@ -99,24 +101,27 @@ const costBy =
   ({ label, place }: Open, other: Known) =>
     label.objId === other.objId ? separation(place, other.place, partOf(label.objId)) : Infinity;
 
-/** The camera's motion since the known places, as the layout of the parts shows it: the one that pairs the most. */
+/** The camera's motion since the known places, as the layout of the parts shows it: the one that pairs them best. */
 function motionBetween(known: readonly Known[], seen: readonly Open[], partOf: PartOf): Pose {
-  const paired = (motion: Pose) =>
-    pairUp(
+  const cost = costBy(partOf);
+  const likeness = (motion: Pose) => {
+    const pairs = pairUp(
       seen,
       known.map((one) => movedBy(motion, one)),
-      costBy(partOf),
-    ).size;
-  const still = paired(IDENTITY_POSE);
-  if (still >= Math.min(seen.length, known.length)) return IDENTITY_POSE;
+      cost,
+    );
+    return [...pairs].reduce((sum, [one, other]) => sum + 1 - cost(one, other), 0);
+  };
+  const still = likeness(IDENTITY_POSE);
+  if (still >= CLOSE_ENOUGH * Math.min(seen.length, known.length)) return IDENTITY_POSE;
   const twins = ({ label }: Open) => known.filter(({ objId }) => objId === label.objId);
   const motions = seen
     .toSorted((a, b) => twins(a).length - twins(b).length)
     .flatMap((one) => twins(one).map((twin) => compose(one.place.pose, invert(twin.place.pose))))
     .slice(0, MOST_MOTIONS);
-  const best = minBy(motions, (motion) => -paired(motion));
+  const best = minBy(motions, (motion) => -likeness(motion));
   // Any motion pairs the one part that it was made from.
-  return best && paired(best) > Math.max(still, 1) ? best : IDENTITY_POSE;
+  return best && likeness(best) > Math.max(still, 1.2) ? best : IDENTITY_POSE;
 }
 
 /**

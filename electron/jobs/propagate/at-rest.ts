@@ -1,7 +1,7 @@
 import { InputError } from '#shared/errors';
 import { compose, invert, transform, type Pose } from '#shared/geometry/pose';
 import { isPersons, withPose, type Label } from '#shared/labels/label';
-import { carriedTo, estimatesIn, type Resting } from '#shared/scene/correct';
+import { carriedTo, estimatesIn, isAmiss, type Checked, type Resting } from '#shared/scene/correct';
 import { labelOfInstance } from '#shared/scene/estimate';
 import { fuse, roughPoses, type FusionView, type RestingInstance } from '#shared/scene/fuse';
 import { givenCue, isGiven, isPinned, otherPoses } from '#shared/scene/given';
@@ -18,6 +18,8 @@ const GIVEN_PHOTOS = 4;
 const GIVEN_LABELS = 100;
 /** Checking this many frames takes about as long as the fit itself, so it is always done. */
 const FEW_FRAMES = 100;
+/** With more of the key frames amiss, the camera poses are in doubt. */
+const AMISS_SHARE = 0.2;
 
 export interface RestOptions {
   readonly snap: boolean;
@@ -83,39 +85,28 @@ async function checkOthers(
   }
 }
 
-function record(shot: Shot, seeds: readonly Seed[], { estimates, corrected }: ReturnType<typeof estimatesIn>): void {
+function record(shot: Shot, seeds: readonly Seed[], { estimates, corrected }: Checked): void {
   seeds.forEach((seed, i) => shot.estimates.set(seed, estimates[i]));
   shot.corrected ||= corrected;
   shot.checked = true;
 }
 
-/** Gives each seed one pose in the world of these shots' cameras, and an estimate in each. Returns the cameras' error. */
-export async function carryAtRest(
-  shots: readonly Shot[],
-  source: Shot,
+/** Fits each seed to the labels of the `given` shots and the photos of the `keys`, and judges those photos by the result. */
+async function fitTo(
+  given: readonly Shot[],
+  keys: readonly Shot[],
   seeds: readonly Seed[],
-  options: RestOptions,
+  starts: readonly Label[],
   context: JobContext,
-): Promise<PoseSpread | undefined> {
-  const starts = seeds.map((seed) => options.startOf?.(seed) ?? seed.label);
-  const given = givenShots(shots, source, seeds);
-  const places = seeds.map(({ model }, i) =>
-    transform(invert(cameraOf(source)), transform(starts[i].pose, model.centre)),
-  );
-  const candidates = shots.map((shot) => ({ shot, ...viewpointOf(shot.frame, shot.size) }));
-  const first = given.slice(0, GIVEN_PHOTOS).map((shot) => candidates[shots.indexOf(shot)]);
-  const keys = new Set(
-    options.snap ? keyViews(candidates, first, places, KEY_FRAMES - first.length).map(({ shot }) => shot) : [],
-  );
+) {
   const used = [...new Set([...given, ...keys])];
-
   const views: FusionView[] = [];
   for (const shot of used) {
     await tick(context, 'Reading key frames', views.length, used.length);
     views.push({
       camera: shot.frame.camera,
       worldToCamera: cameraOf(shot),
-      ...(keys.has(shot) && (await shot.pixels())),
+      ...(keys.includes(shot) && (await shot.pixels())),
     });
   }
   const instances = seeds.map((seed, i) => instanceOf(seed, starts[i], given));
@@ -127,26 +118,62 @@ export async function carryAtRest(
   }
   const { spread, instances: fused } = fuse(instances, views, rough);
   const resting = fused.map((instance, i) => ({ ...instance, model: seeds[i].model, shapeless: seeds[i].shapeless }));
-
-  for (const shot of shots) seeds.forEach((seed, i) => shot.estimates.set(seed, carriedTo(cameraOf(shot), resting[i])));
-  if (!options.snap) return undefined;
+  const judged = new Map<Shot, Checked>();
   for (const [i, { image, ...view }] of views.entries()) {
     await tick(context, 'Checking key frames', i, views.length);
-    if (image) record(used[i], seeds, estimatesIn({ ...view, image }, resting, spread));
+    if (image) judged.set(used[i], estimatesIn({ ...view, image }, resting, spread));
   }
-  views.length = 0;
-  const amiss = (shot: Shot) =>
-    shot.corrected || seeds.filter((seed) => shot.estimates.get(seed)?.doubtful).length > seeds.length / 2;
-  if (options.everyFrame || shots.length <= FEW_FRAMES || [...keys].some(amiss)) {
+  return { spread, resting, judged };
+}
+
+export interface AtRest {
+  /** How far off the photos show the camera poses to be. */
+  readonly cameraError?: PoseSpread;
+  /** They are too far off to be fitted together, as after a long drift. */
+  readonly contradicted: boolean;
+}
+
+/** Gives each seed one pose in the world of these shots' cameras, and an estimate in each. */
+export async function carryAtRest(
+  shots: readonly Shot[],
+  source: Shot,
+  seeds: readonly Seed[],
+  options: RestOptions,
+  context: JobContext,
+): Promise<AtRest> {
+  const starts = seeds.map((seed) => options.startOf?.(seed) ?? seed.label);
+  const given = givenShots(shots, source, seeds);
+  const places = seeds.map(({ model }, i) =>
+    transform(invert(cameraOf(source)), transform(starts[i].pose, model.centre)),
+  );
+  const candidates = shots.map((shot) => ({ shot, ...viewpointOf(shot.frame, shot.size) }));
+  const first = given.slice(0, GIVEN_PHOTOS).map((shot) => candidates[shots.indexOf(shot)]);
+  const keys = options.snap
+    ? keyViews(candidates, first, places, KEY_FRAMES - first.length).map(({ shot }) => shot)
+    : [];
+
+  const joint = await fitTo(given, keys, seeds, starts, context);
+  const verdicts = [...joint.judged.values()];
+  const amiss = verdicts.filter(({ estimates }) => isAmiss(estimates)).length;
+  // A fit to cameras that contradict each other pleases none of them, and would spoil the source's own labels.
+  const alone =
+    amiss > AMISS_SHARE * verdicts.length ? await fitTo([source], [source], seeds, starts, context) : undefined;
+  const contradicted = !!alone?.judged.has(source) && !isAmiss(alone.judged.get(source)!.estimates);
+  const { spread, resting, judged } = contradicted ? alone! : joint;
+
+  for (const shot of shots) seeds.forEach((seed, i) => shot.estimates.set(seed, carriedTo(cameraOf(shot), resting[i])));
+  for (const [shot, checked] of judged) record(shot, seeds, checked);
+  const needed = amiss > 0 || verdicts.some(({ corrected }) => corrected);
+  if (options.snap && (options.everyFrame || shots.length <= FEW_FRAMES || needed)) {
     await checkOthers(
-      shots.filter((shot) => !keys.has(shot)),
+      shots.filter((shot) => !judged.has(shot)),
       seeds,
       resting,
       spread,
       context,
     );
   }
-  return spread;
+  return { cameraError: spread, contradicted };
 }
 
 /** At each moment, carries what one camera of a rig has to the others. For that moment, even a moving part rests. */

@@ -3,6 +3,7 @@ import { transform } from '#shared/geometry/pose';
 import { finalLabels, sceneName, type Frame } from '#shared/labels/frame';
 import { isPersons } from '#shared/labels/label';
 import { partName } from '#shared/mesh/mesh';
+import { isAmiss } from '#shared/scene/correct';
 import { labelOfInstance, withEstimate, withoutDerived } from '#shared/scene/estimate';
 import { cameraMoves, withInstances } from '#shared/scene/identity';
 import { unseenAmong } from '#shared/scene/unseen';
@@ -12,7 +13,7 @@ import type { Dataset } from '../../dataset/types';
 import { implement, type JobContext } from '../job';
 import { snapModelAt } from '../refine/evidence';
 import { carryAcrossRig, carryAtRest } from './at-rest';
-import { track } from './track';
+import { isVideo, trackGaps } from './track';
 import { Shot, type Seed } from './workspace';
 
 /** Every camera of the scope's scene, each with its frames as they are stored. */
@@ -126,9 +127,12 @@ export default implement(propagateJob, async (input, context): Promise<Propagate
   if (!byPoses && !input.snap)
     throw new UsageError('Without camera poses, only the photos can carry labels: leave out --no-snap');
   const resting = seeds.filter(({ label }) => byPoses && (!label.moving || run.length === 1));
-  const cameraError = resting.length > 0 ? await carryAtRest(posed, source, resting, input, context) : undefined;
-  const open = input.snap ? seeds.filter((seed) => run.some(({ estimates }) => !estimates.has(seed))) : [];
-  const lost = open.length > 0 ? await track(run, source, open, context) : [];
+  const { cameraError, contradicted = false } =
+    resting.length > 0 ? await carryAtRest(posed, source, resting, input, context) : {};
+  if (contradicted)
+    context.note('The photos contradict the camera poses, so these were not used to improve the labels.');
+  const misplaced = run.filter((shot) => shot !== source && (contradicted || isAmiss([...shot.estimates.values()])));
+  const lost = input.snap ? await trackGaps(run, source, seeds, isVideo(run) ? misplaced : [], context) : [];
   if (runs.length > 1) await carryAcrossRig(run, posed, seeds, input, context);
 
   const shots = runs.flat();

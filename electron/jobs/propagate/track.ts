@@ -1,9 +1,10 @@
-import { median } from '#shared/geometry/scalar';
+import { angleBetween } from '#shared/geometry/rotation';
+import { median, toRadians } from '#shared/geometry/scalar';
 import { withPose, type Label } from '#shared/labels/label';
 import { labelOfInstance, type Estimate } from '#shared/scene/estimate';
 import { isGiven } from '#shared/scene/given';
 import { followed, type Track } from '#shared/scene/track/follow';
-import type { Observation } from '#shared/scene/track/observe';
+import { DISAGREEMENT, misfit, type Observation } from '#shared/scene/track/observe';
 import { merged, settledPaths, type Path } from '#shared/scene/track/settle';
 import { startTracks } from '#shared/scene/track/start';
 import { fitsPoorly } from '#shared/scene/verdict';
@@ -12,6 +13,8 @@ import type { SnapView } from '#shared/solve/snap/view';
 import { uncertaintyOf } from '#shared/solve/uncertainty';
 import type { JobContext } from '../job';
 import { tick, type Seed, type Shot } from './workspace';
+
+const VIDEO_STEP = toRadians(10);
 
 /** What each sweep found of each seed, by the frame's position in the run. */
 type Sweep = Map<Seed, (Track | undefined)[]>;
@@ -96,9 +99,9 @@ function findingOf(
   return { track, observation: track.observation, disputed: true };
 }
 
-/** Drops what a sweep carried blindly just before it gave up: nothing ever confirmed those poses. */
+/** Drops what a sweep carried blindly just before it gave up or ended: nothing ever confirmed those poses. */
 function confirmedOnly(tracks: (Track | undefined)[], order: readonly number[], anchors: readonly unknown[]): void {
-  let abandoned = false;
+  let abandoned = true;
   for (const index of order.toReversed()) {
     const track = tracks[index];
     if (anchors[index] || track?.observation) abandoned = false;
@@ -108,7 +111,7 @@ function confirmedOnly(tracks: (Track | undefined)[], order: readonly number[], 
 }
 
 /** Gives the seeds an estimate in each frame of one camera's run that they can be followed to. */
-export async function track(
+async function track(
   run: readonly Shot[],
   source: Shot,
   seeds: readonly Seed[],
@@ -122,10 +125,13 @@ export async function track(
   );
   const starts: Sweep = new Map(seeds.map((seed) => [seed, []]));
   const order = run.map((_, index) => index);
+  const anchored = (index: number) => [...anchors.values()].some((labels) => labels[index]);
+  const onwards = order.slice(order.findIndex(anchored));
+  const backwards = order.slice(0, order.findLastIndex(anchored) + 1).reverse();
   let done = 0;
-  const onFrame = () => tick(context, 'Tracking', done++, 2 * run.length);
-  const forward = await sweep(run, order, anchors, starts, onFrame);
-  const backward = await sweep(run, order.toReversed(), anchors, starts, onFrame);
+  const onFrame = () => tick(context, 'Tracking', done++, onwards.length + backwards.length);
+  const forward = await sweep(run, onwards, anchors, starts, onFrame);
+  const backward = await sweep(run, backwards, anchors, starts, onFrame);
 
   const findings = seeds.map((seed) => {
     const [ahead, back, own] = [forward.get(seed)!, backward.get(seed)!, anchors.get(seed)!];
@@ -157,15 +163,42 @@ export async function track(
       const best = settled.get(paths[i])?.[index] ?? observation;
       const last = !has(index - 1) || !has(index + 1);
       const anchor = anchors.get(seed)![index];
+      // An imported pose that the photo has nothing against may well be more exact than the photo can tell.
+      const stands = anchor?.source === 'imported' && (!observation || misfit(observation, anchor.pose) < DISAGREEMENT);
       const estimate: Estimate = {
-        pose: best?.pose ?? pose,
+        pose: stands ? anchor.pose : (best?.pose ?? pose),
         source: 'tracked',
         fit: observation?.fit,
-        uncertainty: best && uncertaintyOf(best.information, seed.model.bounds),
+        uncertainty: stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds),
         doubtful: disputed || (last && !anchor) || (observation ? fitsPoorly(observation.fit, usual) : misses > 0),
       };
       if (!run[index].estimates.has(seed)) run[index].estimates.set(seed, estimate);
       return last ? [{ instance: seed.label.instance!, objId: seed.label.objId, imId: run[index].frame.imId }] : [];
     });
   });
+}
+
+/** Whether the camera poses change little enough from frame to frame to be a video's. */
+export function isVideo(run: readonly Shot[]): boolean {
+  const turns = run.flatMap(({ frame }) => (frame.worldToCamera ? [frame.worldToCamera.R] : []));
+  return median(turns.slice(1).map((R, i) => angleBetween(R, turns[i]))) < VIDEO_STEP;
+}
+
+/** Tracks the seeds into the frames that lack them, and into the `misplaced` ones, which keep what they have if that fails. */
+export async function trackGaps(
+  run: readonly Shot[],
+  source: Shot,
+  seeds: readonly Seed[],
+  misplaced: readonly Shot[],
+  context: JobContext,
+): Promise<LostTrack[]> {
+  const carried = misplaced.map(({ estimates }) => [...estimates]);
+  for (const { estimates } of misplaced) estimates.clear();
+  const lacking = (seed: Seed) => run.some(({ estimates }) => !estimates.has(seed));
+  const open = seeds.filter(lacking);
+  const lost = open.length > 0 ? await track(run, source, open, context) : [];
+  misplaced.forEach(({ estimates }, i) =>
+    carried[i].forEach(([seed, estimate]) => estimates.has(seed) || estimates.set(seed, estimate)),
+  );
+  return lost.filter(({ instance }) => open.some((seed) => seed.label.instance === instance && lacking(seed)));
 }

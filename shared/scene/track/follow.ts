@@ -1,10 +1,11 @@
 import { compose, fromTwist, IDENTITY_POSE, invert, toTwist, type Pose } from '../../geometry/pose';
-import { minBy, toRadians } from '../../geometry/scalar';
+import { toRadians } from '../../geometry/scalar';
 import { optimise } from '../../solve/optimise';
-import { informationPrior, posePrior } from '../../solve/prior';
+import { informationPrior, posePrior, type PoseSpread } from '../../solve/prior';
 import type { SnapModel } from '../../solve/snap/model';
+import { snap } from '../../solve/snap/snap';
 import type { SnapView } from '../../solve/snap/view';
-import { adjustBundle } from '../bundle';
+import { adjustBundle, FREE_CAMERA, type Bundle } from '../bundle';
 import { lookAtOne } from '../fuse';
 import { fitsPoorly } from '../verdict';
 import { observe, observedCue, type Observation } from './observe';
@@ -20,7 +21,7 @@ export interface Track {
   /** The pose one frame earlier. */
   readonly earlier?: Pose;
   readonly usualFit: number;
-  /** Left out where the image did not show the part, and others at rest carried it. */
+  /** Left out where the image did not show the part, and it was carried on. */
   readonly observation?: Observation;
   /** Frames in a row that should have shown it and did not. */
   readonly misses: number;
@@ -28,6 +29,10 @@ export interface Track {
 
 /** Carried by others while the image denies it, a part is given up after this many frames. */
 const MOST_MISSES = 12;
+/** With no help, it is looked for in this many more, since a blur or a hand passes. */
+const BLIND_FRAMES = 3;
+/** A wide search finds clutter too, so its find must have this share of the part's usual fit. */
+const SURE_SHARE = 0.8;
 const LEAST_SEEN = 0.2;
 /** The share of the last frame's motion that is expected again. */
 const MOMENTUM = 0.8;
@@ -37,6 +42,12 @@ const VOTERS = 6;
 
 const expectedOf = ({ pose, earlier }: Track): Pose =>
   earlier ? compose(pose, fromTwist(toTwist(compose(invert(earlier), pose)).map((value) => MOMENTUM * value))) : pose;
+
+const jerkOf = ({ size }: SnapModel): PoseSpread => ({ radians: toRadians(8), mm: 0.06 * size, rayMm: 0.2 * size });
+
+/** Seen so lately that its own pixels can lead to it. */
+const isFresh = ({ observation, misses, shapeless }: Track): boolean =>
+  !shapeless && (!!observation || (misses > 0 && misses <= BLIND_FRAMES));
 
 const isGood = (track: Track, observation?: Observation): observation is Observation =>
   !!observation && observation.seen > LEAST_SEEN && !fitsPoorly(observation.fit, track.usualFit);
@@ -56,19 +67,22 @@ function commonMotion(seen: readonly { track: Track; observation: Observation }[
   const voters = seen.toSorted((a, b) => b.observation.fit - a.observation.fit).slice(0, VOTERS);
   const held = voters.map(({ track }, instance) => ({ instance, cue: restPrior(track, track.pose) }));
   const sightings = voters.map(({ observation }, instance) => ({ instance, cue: observedCue(observation) }));
-  const fits = voters.map(({ track, observation }) => {
+  let best: Bundle | undefined;
+  for (const { track, observation } of voters) {
     const given = compose(observation.pose, invert(track.pose));
     const views = [
-      { given, spread: { radians: 1, mm: 1e4 }, sightings },
+      { given, spread: FREE_CAMERA, sightings },
       { given: IDENTITY_POSE, sightings: held },
     ];
-    return adjustBundle(
+    const fit = adjustBundle(
       views,
       { modelToWorld: voters.map((voter) => voter.track.pose), worldToCamera: [given, IDENTITY_POSE] },
       4,
     );
-  });
-  return minBy(fits, ({ cost }) => cost)?.worldToCamera[0];
+    if (!best || fit.cost < best.cost) best = fit;
+    if (best.cost < AGREEMENT / 2) break;
+  }
+  return best?.worldToCamera[0];
 }
 
 /**
@@ -83,9 +97,16 @@ export function followed(tracks: readonly Track[], before: SnapView, now: SnapVi
     return evidence && observe(evidence, poses[index]);
   };
   const guesses = tracks.map((track) =>
-    track.observation ? foundAgain(track.model, before, track.pose, now, expectedOf(track)) : expectedOf(track),
+    isFresh(track) ? foundAgain(track.model, before, track.pose, now, expectedOf(track)) : expectedOf(track),
   );
-  const alone = tracks.map((track, index) => (track.observation ? look(guesses, index) : undefined));
+  const nearby = tracks.map((track, index) => (isFresh(track) ? look(guesses, index) : undefined));
+  const guided = tracks.some((track, index) => !track.moving && isGood(track, nearby[index]));
+  const alone = tracks.map((track, index) => {
+    if (!isFresh(track) || isGood(track, nearby[index]) || (guided && !track.moving)) return nearby[index];
+    const wide = snap(track.model, [now], guesses[index], { spread: jerkOf(track.model) });
+    const found = wide.kept ? undefined : look(guesses.with(index, wide.pose), index);
+    return found && found.fit > SURE_SHARE * track.usualFit ? found : undefined;
+  });
   const motion = commonMotion(
     tracks.flatMap((track, index) =>
       !track.moving && isGood(track, alone[index]) ? [{ track, observation: alone[index] }] : [],
@@ -117,8 +138,8 @@ export function followed(tracks: readonly Track[], before: SnapView, now: SnapVi
     const recovered = agreeing(second);
     if (recovered && !(isGood(track, first) && first.fit > second!.fit + 0.05)) return moved(second!, recovered);
     if (isGood(track, first)) return moved(first);
-    const misses = track.misses + (second && second.seen > LEAST_SEEN ? 1 : 0);
-    return helped && misses <= MOST_MISSES
+    const misses = track.misses + (!helped || (second && second.seen > LEAST_SEEN) ? 1 : 0);
+    return misses <= (helped ? MOST_MISSES : BLIND_FRAMES)
       ? { ...track, pose: carried[index], earlier: track.pose, observation: undefined, misses }
       : undefined;
   });

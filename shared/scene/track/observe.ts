@@ -18,10 +18,9 @@ export interface Observation {
   readonly seen: number;
 }
 
-export const SEARCH_ROUNDS: readonly Round[] = [
-  [2.4, 70],
-  [1.3, 70],
-  ['exact', 240],
+const ROUNDS: readonly Round[] = [
+  [2.2, 80],
+  ['exact', 200],
 ];
 
 /** How far a part may be from where it is expected in the next frame. */
@@ -32,10 +31,10 @@ const nextFramePrior = ({ centre, size }: SnapModel, expected: Pose): Cue =>
     rayMm: 0.025 * norm(transform(expected, centre)),
   });
 
-export function observe(evidence: ViewEvidence, expected: Pose, rounds = SEARCH_ROUNDS): Observation | undefined {
+export function observe(evidence: ViewEvidence, expected: Pose): Observation | undefined {
   const known = [nextFramePrior(evidence.model, expected)];
   let found: Optimum | undefined;
-  for (const round of rounds) found = descend([evidence], known, found?.pose ?? expected, round) ?? found;
+  for (const round of ROUNDS) found = descend([evidence], known, found?.pose ?? expected, round) ?? found;
   if (!found) return undefined;
   const { fit, seen } = supportIn(evidence, found.pose);
   return { pose: found.pose, information: found.information, fit, seen };

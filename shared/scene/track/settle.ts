@@ -3,7 +3,7 @@ import { minBy, quantile } from '../../geometry/scalar';
 import { optimise } from '../../solve/optimise';
 import { informationPrior, posePrior } from '../../solve/prior';
 import type { SnapModel } from '../../solve/snap/model';
-import { adjustBundle, type Bundle, type BundleView } from '../bundle';
+import { adjustBundle, FREE_CAMERA, type Bundle, type BundleView } from '../bundle';
 import { DISAGREEMENT, misfit, observedCue, type Observation } from './observe';
 
 /** One part's observations, by frame. */
@@ -22,7 +22,6 @@ const RESTING_SHARE = 0.85;
 /** The layout is fitted to so many frames, and each other frame's camera to the layout. */
 const LAYOUT_FRAMES = 60;
 const MOST_PARTS = 24;
-const FREE = { radians: 1, mm: 1e4 };
 
 const sightingsAt = (paths: readonly Path[], frame: number) =>
   paths.flatMap(({ observations }, instance) =>
@@ -55,7 +54,7 @@ function fitLayout(paths: readonly Path[], frames: readonly number[]): Bundle {
   }));
   const views: BundleView[] = frames.map((frame, view) => ({
     given: worldToCamera[view],
-    spread: view > 0 ? FREE : undefined,
+    spread: view > 0 ? FREE_CAMERA : undefined,
     sightings: sightingsAt(paths, frame),
   }));
   return adjustBundle(
@@ -107,7 +106,7 @@ export function settledPaths(paths: readonly Path[]): Map<Path, (Settled | undef
       const start = { modelToWorld: layout.modelToWorld, worldToCamera: [given, IDENTITY_POSE] };
       return adjustBundle(
         [
-          { given, spread: FREE, sightings },
+          { given, spread: FREE_CAMERA, sightings },
           { given: IDENTITY_POSE, sightings: held },
         ],
         start,

@@ -10,7 +10,7 @@ import { windowAround, type SnapView } from '../../solve/snap/view';
 
 /** The part is shrunk to about this many pixels across, and looked for up to `REACH` of them from where it is expected. */
 const PART_PX = 24;
-const REACH = 18;
+const REACH = 16;
 const LEAST_PIXELS = 12;
 /** A pixel that differs by more, summed over red, green and blue, shows something else, such as a hand. */
 const MOST_DIFFERENCE = 0.35;
@@ -27,7 +27,7 @@ function toneAround(model: SnapModel, view: SnapView, pose: Pose, shrink: number
 }
 
 /** Five numbers for each pixel on or next to the part: u, v, red, green, blue. */
-function templateOf(model: SnapModel, pose: Pose, patch: Patch): number[] {
+function templateOf(model: SnapModel, pose: Pose, patch: Patch): Float32Array {
   const raster = rasteriser.draw(model.mesh, pose, patch.camera, wholeImage(patch));
   const template: number[] = [];
   for (let v = 0, at = 0; v < patch.height; v++) {
@@ -37,11 +37,11 @@ function templateOf(model: SnapModel, pose: Pose, patch: Patch): number[] {
       if (near > 0) template.push(u, v, patch.light[at], patch.light[at + 1], patch.light[at + 2]);
     }
   }
-  return template;
+  return Float32Array.from(template);
 }
 
 function difference(
-  template: readonly number[],
+  template: Float32Array,
   { light, width, height }: Patch,
   du: number,
   dv: number,
@@ -85,13 +85,19 @@ export function foundAgain(model: SnapModel, before: SnapView, was: Pose, now: S
   const [newU, newV] = project(fresh.camera, to);
   const [middleU, middleV] = [Math.round(newU - oldU), Math.round(newV - oldV)];
   let [bestU, bestV, lowest] = [middleU, middleV, difference(template, fresh, middleU, middleV)];
-  for (let dv = -REACH; dv <= REACH; dv++) {
-    for (let du = -REACH; du <= REACH; du++) {
-      const penalty = 1 + (FAR_PENALTY * (du * du + dv * dv)) / (REACH * REACH);
-      const cost = penalty * difference(template, fresh, middleU + du, middleV + dv, lowest / penalty);
-      if (cost < lowest) [bestU, bestV, lowest] = [middleU + du, middleV + dv, cost];
-    }
-  }
+  const consider = (u: number, v: number) => {
+    const penalty = 1 + (FAR_PENALTY * ((u - middleU) ** 2 + (v - middleV) ** 2)) / (REACH * REACH);
+    const cost = penalty * difference(template, fresh, u, v, lowest / penalty);
+    if (cost < lowest) [bestU, bestV, lowest] = [u, v, cost];
+  };
+  const search = (aroundU: number, aroundV: number, reach: number, step: number) => {
+    for (let dv = -reach; dv <= reach; dv += step)
+      for (let du = -reach; du <= reach; du += step) consider(aroundU + du, aroundV + dv);
+  };
+  // A good match nearby lets the farther ones be given up early.
+  search(middleU, middleV, 1, 1);
+  search(middleU, middleV, REACH, 2);
+  search(bestU, bestV, 1, 1);
   const at = (du: number, dv: number) => difference(template, fresh, bestU + du, bestV + dv);
   const here = at(0, 0);
   const ray = unproject(fresh.camera, [

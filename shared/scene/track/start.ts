@@ -7,7 +7,7 @@ import { lookAtOne } from '../fuse';
 import { isPinned, otherPoses } from '../given';
 import { fitsPoorly } from '../verdict';
 import type { Track } from './follow';
-import { observe, SEARCH_ROUNDS } from './observe';
+import { observe } from './observe';
 
 export interface Anchor {
   readonly label: Label;
@@ -34,7 +34,7 @@ export function startTracks(anchors: readonly Anchor[], view: SnapView): Track[]
   const solid = (index: number) => !anchors[index].shapeless;
   return anchors.map(({ label, model, shapeless }, index) => {
     const evidence = solid(index) ? lookAtOne(view, models, poses, index, solid) : undefined;
-    const seen = evidence && observe(evidence, poses[index], SEARCH_ROUNDS.slice(-2));
+    const seen = evidence && observe(evidence, poses[index]);
     const observation = seen && !fitsPoorly(seen.fit) ? seen : undefined;
     return {
       model,
