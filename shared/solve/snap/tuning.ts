@@ -55,7 +55,7 @@ export const TUNING = {
   colourFloor: 2e-4,
   /** How many steps on each side of a peak vote on it, and how strongly. */
   regionSteps: 5,
-  regionGain: 0.8,
+  regionGain: 1.2,
 
   // Shading.
   shadeWorth: 80,
@@ -96,7 +96,7 @@ export const TUNING = {
   sharedPx: 0.03,
   sharedShift: 4,
   sharedTurn: 3,
-  sharedRay: 1.5,
+  sharedRay: 2,
   inflationPerPx: 4,
 
   /** How far a point of the face that a part lies on may be from the table. */
