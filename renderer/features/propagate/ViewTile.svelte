@@ -35,10 +35,12 @@
   const name = $derived(frame ? viewName({ scene, frame }) : '');
   const motionOf = (label = editor.label) => editor.frame && frame && cameraToCamera(editor.frame, frame, label);
   const figures = $derived(
-    overlayFigures().flatMap((figure) => {
-      const motion = motionOf(editor.frame?.labels.find(({ pose }) => pose === figure.pose));
-      return motion ? [{ ...figure, pose: compose(motion, figure.pose) }] : [];
-    }),
+    Object.values(overlayFigures())
+      .flat()
+      .flatMap((figure) => {
+        const motion = motionOf(editor.frame?.labels.find(({ pose }) => pose === figure.pose));
+        return motion ? [{ ...figure, pose: compose(motion, figure.pose) }] : [];
+      }),
   );
   const twin = $derived(
     frame && editor.label?.instance !== undefined

@@ -1,0 +1,79 @@
+/** `propagate` on long scenes: the 40 rendered video frames with three parts, played back and forth. */
+import { copyFileSync, mkdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { paddedId } from '#shared/formats/bop/names';
+import { CLI, start } from '../support/cli';
+import { copyOf, dataPath, hasData, NO_DATA, PROJECT } from '../support/data';
+import { put, readJson } from '../support/datasets';
+
+const PEAK = pathToFileURL(join(PROJECT, 'tests/support/peak-memory.mjs'));
+
+function longVideo(count, posed) {
+  const source = dataPath('rendered/val/000004');
+  const scene = join(copyOf(dataPath('rendered/models')), '../train/000001');
+  const cameras = readJson(source, 'scene_camera.json');
+  const originals = Array.from({ length: count }, (_, imId) => 39 - Math.abs(39 - (imId % 78)));
+  mkdirSync(join(scene, 'rgb'), { recursive: true });
+  originals.forEach((original, imId) =>
+    copyFileSync(join(source, `rgb/${paddedId(original)}.jpg`), join(scene, `rgb/${paddedId(imId)}.jpg`)),
+  );
+  return put(scene, {
+    'scene_camera.json': {
+      ...originals.map((original) => (posed ? cameras[original] : { cam_K: cameras[original].cam_K })),
+    },
+    'scene_gt.json': { 0: readJson(source, 'scene_gt.json')[0] },
+  });
+}
+
+async function propagate(count, posed, ...options) {
+  const args = ['--import', PEAK, CLI, 'propagate', longVideo(count, posed), '--from', 0, '--json', ...options];
+  const { status, stdout, stderr, ms } = await start(process.execPath, args).ended;
+  if (status !== 0 || JSON.parse(stdout).labels !== 3 * count) throw new Error(stdout + stderr);
+  return { seconds: ms / 1000, mb: Number(/peak (\d+) kB/.exec(stderr)[1]) / 1024 };
+}
+
+export default async (report) => {
+  if (!hasData) return report({ measure: 'propagate', ours: `skipped: ${NO_DATA}` });
+  const [short, long] = [await propagate(60, false), await propagate(400, false)];
+  report({
+    measure: 'Tracking three parts at 640×480, 400 frames, whole command',
+    ours: 400 / long.seconds,
+    unit: 'frames/s',
+    baseline: 60 / short.seconds,
+    against: '60 frames',
+    atLeast: 30,
+  });
+  report({
+    measure: 'Tracking, 400 frames: peak memory',
+    ours: long.mb,
+    unit: 'MB',
+    baseline: short.mb,
+    against: '60 frames',
+  });
+
+  const [some, many] = [await propagate(200, true), await propagate(1000, true)];
+  report({
+    measure: 'Propagating by camera poses, 1,000 frames',
+    ours: many.seconds,
+    unit: 's',
+    baseline: some.seconds,
+    against: '200 frames',
+    atMost: 5,
+  });
+  report({
+    measure: 'Propagating by camera poses, 1,000 frames: peak memory',
+    ours: many.mb,
+    unit: 'MB',
+    baseline: some.mb,
+    against: '200 frames',
+  });
+  const checked = await propagate(200, true, '--every-frame');
+  report({
+    measure: 'The same with --every-frame, 200 frames',
+    ours: checked.seconds,
+    unit: 's',
+    baseline: some.seconds,
+    against: 'key frames only',
+  });
+};
