@@ -35,41 +35,46 @@
 </script>
 
 <Dialog title="Commands" width={560} onsubmit={() => run(found[position])}>
-  <input
-    role="combobox"
-    aria-label="Find a command"
-    aria-controls="commands"
-    aria-expanded="true"
-    aria-activedescendant={position < 0 ? undefined : `command-${position}`}
-    placeholder="Type to find a command"
-    bind:value={query}
-    {onkeydown}
-  />
-  <div id="commands" role="listbox" aria-label="Commands" tabindex="0">
-    {#each found as action, index (action.id)}
-      <button
-        id="command-{index}"
-        type="button"
-        class="quiet"
-        role="option"
-        tabindex="-1"
-        aria-selected={index === position}
-        disabled={!isEnabled(action)}
-        onclick={() => run(action)}
-      >
-        <span class="menu muted small">{action.menu}</span>
-        <span class="grow clip">{action.title}</span>
-        {#if action.keys}<kbd>{keyLabel(action.keys[0])}</kbd>{/if}
-      </button>
-    {:else}
-      <p class="muted">No command matches.</p>
-    {/each}
+  <div class="palette stack">
+    <input
+      role="combobox"
+      aria-label="Find a command"
+      aria-controls="commands"
+      aria-expanded="true"
+      aria-activedescendant={position < 0 ? undefined : `command-${position}`}
+      placeholder="Type to find a command"
+      bind:value={query}
+      {onkeydown}
+    />
+    {#if found.length === 0}<p class="muted" role="status">No command matches.</p>{/if}
+    <div id="commands" role="listbox" aria-label="Commands" tabindex="0">
+      {#each found as action, index (action.id)}
+        <button
+          id="command-{index}"
+          type="button"
+          class="quiet"
+          role="option"
+          tabindex="-1"
+          aria-selected={index === position}
+          disabled={!isEnabled(action)}
+          onclick={() => run(action)}
+        >
+          <span class="menu muted small">{action.menu}</span>
+          <span class="grow clip">{action.title}</span>
+          {#if action.keys}<kbd>{keyLabel(action.keys[0])}</kbd>{/if}
+        </button>
+      {/each}
+    </div>
   </div>
 </Dialog>
 
 <style>
+  .palette {
+    height: 380px;
+  }
   #commands {
-    height: 340px;
+    flex: 1;
+    min-height: 0;
     overflow-y: auto;
   }
   button {

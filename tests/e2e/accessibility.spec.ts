@@ -1,0 +1,71 @@
+import AxeBuilder from '@axe-core/playwright';
+import { copyOf, DEMO } from '../support/data';
+import { expect, test } from './support/fixtures';
+
+const DIALOGS = [
+  'Keys and gestures',
+  'No such command',
+  'History',
+  'New dataset',
+  'Add photos or parts',
+  'Import NDDS or Every9D',
+  'Import results as proposals',
+  'Export as BOP',
+  'Export NDDS',
+  'Export Every9D',
+  'Export results',
+  'Export poses',
+  'Calibrate a camera',
+  'Get camera poses',
+  'Parts: names and symmetries',
+  'Refine poses',
+  'Review',
+  'New box',
+  'Replace',
+];
+
+/** Fails softly on serious and critical findings in either theme, so that one run names them all. */
+async function audit({ page }, place, within = 'body') {
+  for (const colorScheme of ['light', 'dark']) {
+    await page.emulateMedia({ colorScheme });
+    const axe = new AxeBuilder({ page }).setLegacyMode().include(within);
+    // Only colours differ between the themes.
+    const { violations } = await (colorScheme === 'dark' ? axe.withRules('color-contrast') : axe).analyze();
+    const found = violations
+      .filter(({ impact }) => impact === 'serious' || impact === 'critical')
+      .flatMap(({ id, nodes }) => nodes.map(({ html }) => `${id}: ${html.slice(0, 160)}`));
+    expect.soft(found, `${place}, ${colorScheme}`).toEqual([]);
+  }
+}
+
+test('the main view, its tabs and its panes are accessible', async ({ openBrowser }) => {
+  test.slow();
+  const window = await (await openBrowser(copyOf(DEMO))).ready();
+  const { page } = window;
+  await audit(window, 'the first view');
+  await window.select(0);
+  await page.getByText('Pose and object').click();
+  await audit(window, 'a selected label');
+  await page.getByRole('button', { name: 'Check', exact: true }).click();
+  await expect(page.getByRole('button', { name: 'Check again' })).toBeEnabled();
+  for (const tab of await page.getByRole('tab').all()) {
+    const name = (await tab.textContent()).trim();
+    await tab.click();
+    await audit(window, name, `[role=tabpanel][aria-label="${name}"]`);
+  }
+  await page.getByRole('button', { name: 'Menu', exact: true }).click();
+  await audit(window, 'the menu', 'nav');
+});
+
+test('every dialog opens in a browser, and is accessible', async ({ openBrowser }) => {
+  test.slow();
+  const window = await (await openBrowser(copyOf(DEMO))).ready();
+  for (const title of DIALOGS) {
+    await window.command(title);
+    await expect(window.dialog).toBeVisible();
+    await expect(window.dialog.getByRole('progressbar')).toHaveCount(0);
+    await audit(window, title, 'dialog');
+    await window.press('Escape');
+    await expect(window.dialog).toBeHidden();
+  }
+});
