@@ -42,7 +42,7 @@ function meshVerdict(place: Place, labels: readonly AuditedLabel[], { factor }: 
   const names = [...new Set(labels.map(nameOf))].join(', ');
   const unit = [...UNIT_NAMES].find(([mm]) => 1 / mm === factor)?.[1];
   const fault = unit ? `in ${unit}` : `${factor} times too large`;
-  const message = `The mesh of ${names} is ${fault}, and the poses in millimetres. Add the part again with its right unit.`;
+  const message = `The mesh of ${names} is ${fault}, and the poses in millimetres. Replace the mesh, and state its right unit.`;
   return { ...finding('mesh-unit', 'error', place, message), explains: labels };
 }
 

@@ -1,31 +1,26 @@
 /** `overlay`: frames and single labels that the photo does not support. */
-import { compose, invert } from '../../geometry/pose';
-import { distance } from '../../geometry/vector';
 import { groupBy } from '../../lists';
 import { SUPPORTED_FIT } from '../evidence/overlay';
 import { finding } from '../finding';
-import { centreAt, fitsPhoto, missesPhoto, nameOf, percent, type AuditedLabel, type Check } from '../scene';
+import { place } from '../placed';
+import { fitsPhoto, missesPhoto, nameOf, percent, type AuditedLabel, type Check } from '../scene';
+
+/** As a share of the part's size. */
+const PLACE_GRID = 0.01;
 
 /** The same for labels that were carried from one another through the camera poses. */
-function restingPlace({ part, label, frame: { worldToCamera } }: AuditedLabel) {
-  return worldToCamera && centreAt(part, compose(invert(worldToCamera), label.pose));
+function restingPlace(at: AuditedLabel): string | undefined {
+  const { objId, diameter } = at.part;
+  return (
+    at.frame.worldToCamera &&
+    [objId, ...place(at).centre.map((value) => Math.round(value / (PLACE_GRID * diameter)))].join()
+  );
 }
 
 /** Frames in which most labels miss, although they rest just where labels that fit other frames do. */
 export const checkDrift: Check = (scene) => {
-  const anchors = new Map<number, AuditedLabel[]>();
-  const restsWith = (at: AuditedLabel) => {
-    const here = restingPlace(at);
-    return anchors.get(at.part.objId)?.some((anchor) => {
-      const there = restingPlace(anchor);
-      return here && there && distance(here, there) < 0.005 * at.part.diameter;
-    });
-  };
-  if (!scene.labels.some(missesPhoto)) return [];
-  for (const at of scene.labels) {
-    if (restingPlace(at) && fitsPhoto(at) && !restsWith(at))
-      anchors.set(at.part.objId, [...(anchors.get(at.part.objId) ?? []), at]);
-  }
+  const anchors = new Set<string | undefined>(scene.labels.filter(fitsPhoto).flatMap((at) => restingPlace(at) ?? []));
+  const restsWith = (at: AuditedLabel) => anchors.has(restingPlace(at));
   return [
     ...groupBy(
       scene.labels.filter(({ seen }) => seen.overlay),

@@ -26,7 +26,7 @@ export const checkSceneUnit: Check = (scene) => {
   const certain = byDepth || range < IMPOSSIBLY_CLOSE_MM;
   const unit = byDepth ?? UNIT_NAMES.get(certain ? 1000 : 10);
   const facts = `the parts would be ${size.toPrecision(2)} mm large and ${range.toPrecision(2)} mm from the camera`;
-  const message = `Meshes and poses ${certain ? 'are' : 'may be'} in ${unit}: as millimetres, ${facts}. Add the parts again with their right unit; a check then offers to convert the poses.`;
+  const message = `Meshes and poses ${certain ? 'are' : 'may be'} in ${unit}: as millimetres, ${facts}. Replace the meshes, and state their right unit; a check then offers to convert the poses.`;
   return [{ ...finding('mesh-unit', certain ? 'error' : 'warning', scene, message), explains: labels }];
 };
 

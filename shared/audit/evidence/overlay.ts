@@ -9,6 +9,8 @@ import type { SnapView } from '../../solve/snap/view';
 
 /** Wrong poses reach about 0.2 to 0.4 by chance; right ones 0.55 or more on sharp photos. */
 export const SUPPORTED_FIT = 0.45;
+/** An outline that is two pixels off hardly ever reaches this, so no better place is looked for. */
+const EXACT_FIT = 0.7;
 /** With less of the outline in sight, or on a smaller picture, the fit is chance. */
 const LEAST_SEEN = 0.2;
 export const SMALLEST_PX = 20;
@@ -24,7 +26,7 @@ export interface OverlayEvidence {
 
 /** Undefined where too little shows to judge. */
 export function measureOverlay(model: SnapModel, view: SnapView, pose: Pose): OverlayEvidence | undefined {
-  const { fit, shift, shiftedFit, seen } = measureFit(model, view, pose);
+  const { fit, shift, shiftedFit, seen } = measureFit(model, view, pose, EXACT_FIT);
   return seen >= LEAST_SEEN ? { fit, shift, shiftedFit } : undefined;
 }
 

@@ -10,7 +10,7 @@ import { add, norm, scale } from '#shared/geometry/vector';
 import { scaleMesh } from '#shared/mesh/transform';
 import { editJson } from '#tests/support/bop';
 
-export const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
+const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
 const cameraPoseOf = (entry) => ({ R: entry.cam_R_w2c, t: entry.cam_t_w2c });
 const move = (entry, change) => {
   const { R, t } = change(poseOf(entry));

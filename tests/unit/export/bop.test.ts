@@ -6,6 +6,7 @@ import { fromCameraMatrix, pinhole, project, projectModel, unproject, withDistor
 import { undistortedCamera } from '#shared/camera/undistort';
 import { idRanges } from '#shared/export/selection';
 import { columnRuns } from '#shared/formats/coco/annotations';
+import { writePly } from '#shared/formats/ply/write';
 import { IDENTITY_POSE } from '#shared/geometry/pose';
 import { checkJob } from '#shared/service/jobs/check';
 import { exportBopJob } from '#shared/service/jobs/export-bop';
@@ -15,6 +16,7 @@ import { cameras } from '#tests/support/arbitraries';
 import { filesBelow, plateAt, plateDataset, readJson, SIZE } from '#tests/support/bop';
 import { copyOf, dataPath, hasData, NO_DATA, scratch } from '#tests/support/data';
 import { runJob } from '#tests/support/jobs';
+import { boxMesh } from '#tests/support/shapes';
 import { EVALUATE, hasToolkit, NO_TOOLKIT, withToolkit } from '#tests/support/toolkit';
 
 const labelled = { labels: [plateAt(0, 0, 500)] };
@@ -222,6 +224,24 @@ describe('export bop', () => {
     const text = readFileSync(join((await exported(root, { incomplete: 'include' })).out, 'dataset_info.md'), 'utf8');
     expect(text).toContain('| 1 | a\\|b \\<img\\> | 141.4 | none |');
     expect(text).toContain('- bench/000001: 0');
+  });
+
+  it("takes a mesh's texture along, does without a lost one, and reaches none outside the dataset", async () => {
+    const root = await plateDataset({ 'train/000001': [labelled] });
+    const withTexture = async (textureFile) => {
+      writeFileSync(
+        join(root, 'models/obj_000001.ply'),
+        writePly({ ...boxMesh([100, 100, 0.1]), uvs: new Float32Array(16), textureFile }),
+      );
+      return filesBelow(join((await exported(root)).out, 'models'));
+    };
+    for (const path of ['models/wood grain.png', '../private.png']) writeFileSync(join(root, path), 'pixels');
+    expect(await withTexture('wood grain.png')).toMatchObject({
+      'obj_000001.png': 'pixels',
+      'obj_000001.ply': expect.stringContaining('TextureFile obj_000001.png'),
+    });
+    expect((await withTexture('lost.png'))['obj_000001.ply']).not.toContain('TextureFile');
+    await expect(withTexture('../../private.png')).rejects.toThrow(/outside/);
   });
 
   it('undistorts real photos of a rig so that their labels still fit', async ({ skip }) => {
