@@ -5,11 +5,15 @@ import { importNddsJob } from '#shared/service/jobs/convert';
 import { counted } from '#shared/text';
 import { importInto, inShard, splitNamedIn } from '../convert/target';
 import { implement } from '../job';
-import { findCaptures, fingerprint, runsOf } from './capture';
+import { findCaptures, fingerprint, runsOf, type Capture } from './capture';
 import { findDepthSteps } from './depth';
 import { importRun } from './import-run';
 import { matchMeshes, unitByMeshes } from './meshes';
 import { NddsParts } from './parts';
+
+/** By the folders from the source down. A scene that we exported is named by its number, and lies in its split. */
+const splitOf = ({ folder, name }: Capture): string =>
+  splitNamedIn(folder, name.split('/').length + Number(/^\d{6}/.test(name))) ?? 'train';
 
 export default implement(importNddsJob, async (input, context) => {
   const { source, dataset, shard, cam, depthScale, masks } = input;
@@ -39,7 +43,7 @@ export default implement(importNddsJob, async (input, context) => {
     });
     const tally = { frames: 0, labels: 0, outside: 0, unmasked: 0, photoless: 0, repeated: 0 };
     for (const [index, capture] of captures.entries()) {
-      const split = input.split ?? splitNamedIn(capture.folder, capture.name.split('/').length + 1) ?? 'train';
+      const split = input.split ?? splitOf(capture);
       const reserved = shard && target.nextScene(split);
       if (!inShard(index, shard)) continue;
       const runs = await runsOf(capture, cam);

@@ -22,7 +22,7 @@ export function identify(
   image: ImageSize,
 ): KnownObject {
   const { className, name, instanceId } = object;
-  const sameClass = all.filter((other) => other.className === className);
+  const sameClass = all.filter((other) => other.className.toLowerCase() === className.toLowerCase());
   const itself = sameClass.find((other) =>
     name && other.name ? other.name === name : instanceId && other.instanceId === instanceId,
   );
@@ -34,7 +34,7 @@ export function identify(
     instanceId: instanceId || (itself ?? (sameClass.length === 1 ? declared : undefined))?.instanceId,
     window: cuboidWindow(object, size, camera, image),
   };
-  return { ...object, size, declared, segment };
+  return { ...object, className: declared?.className ?? className, size, declared, segment };
 }
 
 /** Enough of it shows to judge by. */
