@@ -1,4 +1,4 @@
-import { resolve } from 'node:path';
+import { relative, resolve } from 'node:path';
 import { defineConfig } from 'vite';
 import manifest from '../package.json' with { type: 'json' };
 
@@ -11,6 +11,10 @@ const ENTRIES = {
   'job-worker': source('service/job-worker.ts'),
   'task-worker': source('jobs/task-worker.ts'),
 };
+
+/** What nearly every command needs. As one file it loads much sooner than as fifty small ones. */
+const COMMON =
+  /^(shared.(errors|text|lists|geometry|camera|image|labels|formats.bop)|electron.(files|dataset|jobs.(job|pool|task)\.ts))/;
 
 const forNode = {
   consumer: 'server' as const,
@@ -30,7 +34,13 @@ export default defineConfig({
         license: { fileName: 'licenses.txt' },
         rolldownOptions: {
           input: ENTRIES,
-          output: { entryFileNames: '[name].js', chunkFileNames: '[name]-[hash].js' },
+          output: {
+            entryFileNames: '[name].js',
+            chunkFileNames: '[name]-[hash].js',
+            codeSplitting: { groups: [{ name: 'common', test: (id) => COMMON.test(relative(source('..'), id)) }] },
+            // Names stay, so that a stack trace can be read.
+            minify: { compress: false, mangle: false, codegen: { removeWhitespace: true } },
+          },
         },
       },
     },

@@ -71,6 +71,12 @@ export async function writeAtomic(path: string, content: Content, temporaryFolde
   }
 }
 
+/** A file that the user named as a command's output, with the folders that lead to it. */
+export async function writeOutput(path: string, content: Content): Promise<void> {
+  await mkdir(dirname(path), { recursive: true });
+  await writeAtomic(path, content);
+}
+
 /** Writes files by their paths below `folder`, making folders as needed. Not atomic: use it inside `stageFolder`. */
 export async function writeFiles(folder: string, files: Iterable<readonly [string, Piece]>): Promise<void> {
   for (const [name, content] of files) {

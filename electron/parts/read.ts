@@ -8,10 +8,11 @@ import { readStl } from '#shared/formats/stl/read';
 import { boundsOf } from '#shared/geometry/bounds';
 import { scale } from '#shared/geometry/vector';
 import { MAX_MESH_BYTES } from '#shared/mesh/limits';
-import type { Mesh } from '#shared/mesh/mesh';
+import type { Mesh, Part } from '#shared/mesh/mesh';
 import { meshOfPolygons, withoutUnused } from '#shared/mesh/polygons';
 import { MESH_EXTENSIONS, MM_PER_UNIT, sizeDoubt, type MeshPreview, type ModelUnit } from '#shared/mesh/units';
 import { MEGABYTE, readCapped } from '../files/read';
+import { listedPart } from './listed';
 import type { MeshReader } from './reader';
 import { sourceAt } from './source';
 import { readStep } from './step';
@@ -26,6 +27,8 @@ export interface MeshFile {
   /** What the file says that its numbers mean. */
   readonly unit?: ModelUnit;
   readonly texture?: Texture;
+  /** Its entry in a models_info.json beside it. */
+  readonly listed?: Part;
   readonly warnings: readonly string[];
 }
 
@@ -79,7 +82,9 @@ export async function readMeshFile(path: string): Promise<MeshFile> {
     if (!(Math.max(...size) > 0 && Math.max(...size) < 1e12)) throw new InputError('its size is zero or out of range');
     const misstated = read === readGltfFile && sizeDoubt(scale(size, MM_PER_UNIT.m));
     if (misstated) source.warn('glTF lengths should be metres, but these do not look it: exporters often write mm.');
-    return { path, name, mesh, texture, unit: misstated ? undefined : unit, warnings };
+    const listed = format === 'ply' ? await listedPart(path, size) : undefined;
+    const isMillimetres = listed && !sizeDoubt(size);
+    return { path, name, mesh, texture, listed, unit: isMillimetres ? 'mm' : misstated ? undefined : unit, warnings };
   } catch (error) {
     throw blame(path, error);
   }

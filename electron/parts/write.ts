@@ -4,8 +4,9 @@ import { meshName } from '#shared/formats/bop/names';
 import { writePly } from '#shared/formats/ply/write';
 import { boundsOf, centreOf } from '#shared/geometry/bounds';
 import { IDENTITY_MATRIX } from '#shared/geometry/matrix';
-import { NO_SYMMETRY } from '#shared/geometry/symmetry';
-import { scale } from '#shared/geometry/vector';
+import { compose, invert, transform, type Pose } from '#shared/geometry/pose';
+import { NO_SYMMETRY, type Symmetries } from '#shared/geometry/symmetry';
+import { ORIGIN, scale } from '#shared/geometry/vector';
 import { measurePart } from '#shared/mesh/measure';
 import type { Mesh, Part } from '#shared/mesh/mesh';
 import { scaleMesh, transformMesh } from '#shared/mesh/transform';
@@ -55,21 +56,30 @@ function askForUnit({ path, mesh, warnings }: MeshFile): UsageError {
   return new UsageError([question, ...choices, ...warnings].join('\n'));
 }
 
-const centred = (mesh: Mesh): Mesh =>
-  transformMesh(mesh, { R: IDENTITY_MATRIX, t: scale(centreOf(boundsOf(mesh.positions)), -1) });
+/** Those of a mesh that is scaled by `factor`, and then moved without a turn. */
+const shiftedSymmetries = ({ discrete, continuous }: Symmetries, factor: number, shift: Pose): Symmetries => ({
+  discrete: discrete.map(({ R, t }) => compose(shift, compose({ R, t: scale(t, factor) }, invert(shift)))),
+  continuous: continuous.map(({ axis, offset }) => ({ axis, offset: transform(shift, scale(offset, factor)) })),
+});
 
 /** The file's mesh in mm. It never guesses a unit, and keeps the origin unless asked. */
 export function settlePart(
   file: MeshFile,
-  { objId, unit = file.unit, centre, name = file.name }: PartChoices,
+  { objId, unit = file.unit, centre, name = file.listed?.name ?? file.name }: PartChoices,
 ): NewPart {
   if (!unit) throw askForUnit(file);
   const mesh = scaleMesh(file.mesh, MM_PER_UNIT[unit]);
-  const made = newPart(objId, centre ? centred(mesh) : mesh, { name, texture: file.texture });
+  const shift = { R: IDENTITY_MATRIX, t: centre ? scale(centreOf(boundsOf(mesh.positions)), -1) : ORIGIN };
+  const made = newPart(objId, centre ? transformMesh(mesh, shift) : mesh, { name, texture: file.texture });
   const overruled =
     file.unit && file.unit !== unit && `The file says that its unit is ${file.unit}; ${unit} is used, as asked.`;
   const warnings = [...file.warnings, overruled, sizeDoubt(made.part.bounds.size)].filter(Boolean);
-  return { ...made, warnings: warnings.map((warning) => `${basename(file.path)}: ${warning}`) };
+  const symmetries = shiftedSymmetries(file.listed?.symmetries ?? NO_SYMMETRY, MM_PER_UNIT[unit], shift);
+  return {
+    ...made,
+    part: { ...made.part, symmetries },
+    warnings: warnings.map((warning) => `${basename(file.path)}: ${warning}`),
+  };
 }
 
 /** What goes into the models folder, beside the part's entry in models_info.json. */

@@ -4,8 +4,8 @@ import { z } from 'zod';
 import { isObject, parseJson } from '#shared/formats/bop/json';
 import type { Frame, SceneRef } from '#shared/labels/frame';
 import type { Api } from '#shared/service/api';
-import type { StepRef } from '#shared/service/job';
 import { paced } from '../dataset/pace';
+import { restoreScene, revertSteps } from '../dataset/restore';
 import { parseInput } from '../jobs/input';
 import { newOutputPath } from './home';
 import type { Workspace } from './workspace';
@@ -31,21 +31,6 @@ export function calls(workspace: Workspace): Hono {
         headers: { 'content-type': 'application/json' },
       });
     });
-  }
-
-  /** All or nothing: a conflict in one scene takes back what was done in the others. */
-  async function revert(steps: readonly StepRef[]): Promise<StepRef[]> {
-    const done: StepRef[] = [];
-    try {
-      for (const step of steps.toReversed()) {
-        const reverted = await (await storeOf(step)).revert(step.step);
-        if (reverted) done.push(reverted);
-      }
-    } catch (error) {
-      for (const step of done.reverse()) await (await storeOf(step)).revert(step.step);
-      throw error;
-    }
-    return done;
   }
 
   on('session', nothing, () => workspace.session());
@@ -80,11 +65,10 @@ export function calls(workspace: Workspace): Hono {
     },
   );
   on('history', sceneRef, async (ref) => (await storeOf(ref)).history());
-  on('revert', z.object({ steps: z.array(stepRef) }), ({ steps }) => revert(steps));
-  on('restore', stepRef, async (input) => {
-    const restored = await (await storeOf(input)).restore(input.step);
-    return restored ? [restored] : [];
-  });
+  on('revert', z.object({ steps: z.array(stepRef) }), async ({ steps }) =>
+    revertSteps(await workspace.dataset(), steps),
+  );
+  on('restore', stepRef, async (input) => restoreScene(await workspace.dataset(), input));
   on('outputPath', z.object({ name: z.string().max(200) }), async ({ name }) => {
     const path = await newOutputPath(name);
     workspace.grant(path, 'target');

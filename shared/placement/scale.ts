@@ -59,8 +59,8 @@ function scaleFrom(witness: Witness, all: Placement): { logarithm: number; weigh
 }
 
 /** A reconstruction's scale, from parts of known size that are each seen in two or more of its frames. */
-export function recoverScale(witnesses: readonly Witness[], placement: Placement): Scale {
-  const found = witnesses.flatMap((witness) => scaleFrom(witness, placement) ?? []);
+export function recoverScale(sightings: readonly { witness: Witness; placement: Placement }[]): Scale {
+  const found = sightings.flatMap(({ witness, placement }) => scaleFrom(witness, placement) ?? []);
   if (found.length === 0) {
     throw new InputError(
       'No scale makes the labels agree with this reconstruction. Check the labels, and that it is of these photos.',

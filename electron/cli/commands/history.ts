@@ -1,5 +1,5 @@
 import { UsageError } from '#shared/errors';
-import { sceneName } from '#shared/labels/frame';
+import { sameScene, sceneName } from '#shared/labels/frame';
 import { framesChangedBy } from '#shared/service/api';
 import { defineCommand, print, wholeNumber, withCam } from '../command';
 
@@ -19,8 +19,14 @@ export default defineCommand((command) =>
       }
       const scene = await dataset.scene(selected[0]);
       if (restore) {
-        const step = await scene.restore(String(restore));
-        await dataset.close();
+        const { restoreScene } = await import('../../dataset/restore');
+        const steps = await restoreScene(dataset, { ...scene.ref, step: String(restore) }).finally(() =>
+          dataset.close(),
+        );
+        const step = steps.find((ref) => sameScene(ref, scene.ref));
+        const others = new Set(steps.filter((ref) => ref !== step).map(sceneName));
+        if (others.size > 0)
+          console.error(`A part was reshaped, so its labels also changed in ${[...others].join(', ')}.`);
         return print(
           step
             ? `The scene is as it was before step ${restore}. --restore ${step.step} takes that back.`

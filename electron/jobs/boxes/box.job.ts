@@ -12,7 +12,8 @@ import { updateParts } from '../../dataset/parts';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import { readDepthImage } from '../../images/read';
 import { implement } from '../job';
-import { commitReshape, hasUnknownUnit, scenesShowing, type SceneFrames } from './sightings';
+import { scenesShowing, type SceneFrames } from '../../dataset/showing';
+import { commitReshape, hasUnknownUnit } from './sightings';
 
 type LabelEdit = Extract<BoxEdit, { at: object }>;
 

@@ -6,7 +6,8 @@ import { partName, type Part } from '#shared/mesh/mesh';
 import { scaleJob } from '#shared/service/jobs/boxes';
 import type { Dataset } from '../../dataset/types';
 import { implement } from '../job';
-import { commitReshape, framesOf, scenesShowing, sharesSceneUnit, type SceneFrames } from './sightings';
+import { framesOf, scenesShowing, type SceneFrames } from '../../dataset/showing';
+import { commitReshape, sharesSceneUnit } from './sightings';
 
 const idsIn = (scenes: readonly SceneFrames[]): Set<number> =>
   new Set(scenes.flatMap(({ frames }) => frames.flatMap(({ labels }) => labels.map(({ objId }) => objId))));

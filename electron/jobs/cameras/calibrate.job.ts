@@ -8,7 +8,7 @@ import { spreadOver } from '#shared/placement/witness';
 import { calibrateJob } from '#shared/service/jobs/calibrate';
 import { calibrateCamera } from '#shared/solve/intrinsics/calibrate';
 import { loadOpenCv } from '#shared/solve/opencv';
-import { writeAtomic } from '../../files/write';
+import { writeOutput } from '../../files/write';
 import { readImageHeader } from '../../images/read';
 import { listImages } from '../init/list';
 import { implement } from '../job';
@@ -21,7 +21,9 @@ function commonSize(photos: readonly string[]): ImageSize {
   const sizes = photos.map(readImageHeader);
   const odd = sizes.findIndex((size) => !sameSize(size, sizes[0]));
   if (odd < 0) return { width: sizes[0].width, height: sizes[0].height };
-  throw new InputError(`${photos[odd]} has ${pixelsText(sizes[odd])} pixels, but ${photos[0]} has ${pixelsText(sizes[0])}`);
+  throw new InputError(
+    `${photos[odd]} has ${pixelsText(sizes[odd])} pixels, but ${photos[0]} has ${pixelsText(sizes[0])}`,
+  );
 }
 
 export default implement(calibrateJob, async ({ images, charuco, fisheye, out }, context) => {
@@ -48,6 +50,6 @@ export default implement(calibrateJob, async ({ images, charuco, fisheye, out },
     avg_reprojection_error: result.rmsPx,
     ...Object.fromEntries(Object.entries(result.uncertainty).map(([name, bound]) => [`${name}_uncertainty_95`, bound])),
   });
-  if (out) await writeAtomic(out, yaml);
+  if (out) await writeOutput(out, yaml);
   return { ...result, photos: photos.length };
 });

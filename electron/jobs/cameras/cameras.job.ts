@@ -5,16 +5,15 @@ import { someOf } from '#shared/intake/names';
 import { sceneName } from '#shared/labels/frame';
 import { partName } from '#shared/mesh/mesh';
 import { betterStatement, type Rig } from '#shared/placement/robot';
-import { agreementOf, agrees, witnessesIn, type Placement, type Witness } from '#shared/placement/witness';
+import { agreementOf, agrees, type Placement, type Witness } from '#shared/placement/witness';
 import { camerasJob, type PlacedScene } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
-import type { Dataset, SceneStore } from '../../dataset/types';
-import { implement, type JobContext } from '../job';
+import { implement } from '../job';
 import { placeByBoard } from './from-board';
 import { placeByLog } from './from-log';
 import { placeByReconstruction } from './from-reconstruction';
 import { needOneScene } from './rig';
-import type { Subject } from './subject';
+import { subjectOf, type Subject } from './subject';
 
 type Input = z.output<typeof camerasJob.input>;
 
@@ -23,14 +22,6 @@ interface Found extends Pick<PlacedScene, 'world' | 'boardPx' | 'scale'> {
   readonly rig?: Rig;
   /** In place of the scene's own. */
   readonly witnesses?: readonly Witness[];
-}
-
-const MOST_WITNESSES = 20;
-
-async function find(input: Input, subject: Subject): Promise<Found> {
-  if (input.charuco) return placeByBoard(input.charuco, subject);
-  if (input.colmap) return placeByReconstruction(input.colmap, input, subject);
-  return placeByLog(input.poses!, input, subject);
 }
 
 function contradiction(placed: PlacedScene): InputError {
@@ -48,18 +39,13 @@ function contradiction(placed: PlacedScene): InputError {
   );
 }
 
-async function place(input: Input, dataset: Dataset, scene: SceneStore, context: JobContext): Promise<PlacedScene> {
-  const frames = scene.imIds.map((imId) => scene.frame(imId));
-  if (frames.length === 0) throw new InputError(`${sceneName(scene.ref)} has no frames`);
-  const labelled = witnessesIn(frames, (objId) => dataset.part(objId), !!input.poses)
-    .sort((a, b) => b.testimonies.length - a.testimonies.length)
-    .slice(0, MOST_WITNESSES);
-  const {
-    placement,
-    rig,
-    witnesses = labelled,
-    ...found
-  } = await find(input, { dataset, scene, frames, witnesses: labelled, context });
+/** What the labels say of the poses. Throws where they contradict poses that are to be written. */
+function judge(
+  input: Input,
+  subject: Subject,
+  { placement, rig, witnesses = subject.witnesses, ...found }: Found,
+): PlacedScene {
+  const { scene, frames } = subject;
   const parts = witnesses.flatMap((witness) => {
     const agreement = agreementOf(witness, placement);
     if (!agreement) return [];
@@ -79,9 +65,11 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
     contradicted,
     suggestion,
   };
-  if (input.dryRun) return placed;
-  if (contradicted && !input.force) throw contradiction(placed);
+  if (contradicted && !input.force && !input.dryRun) throw contradiction(placed);
+  return placed;
+}
 
+async function write({ scene, frames, context }: Subject, placement: Placement): Promise<void> {
   // A frame must not keep a pose in an earlier world.
   const changes = frames.map((before) => {
     const { worldToCamera: _earlier, ...rest } = before;
@@ -96,7 +84,6 @@ async function place(input: Input, dataset: Dataset, scene: SceneStore, context:
       `${sceneName(scene.ref)}: no camera pose for ${counted(missing.length, 'frame')} (${someOf(missing.map(String))}).`,
     );
   }
-  return placed;
 }
 
 export default implement(camerasJob, async (input, context) => {
@@ -107,11 +94,20 @@ export default implement(camerasJob, async (input, context) => {
   if (input.handEyeIs && !input.handEye) throw new UsageError('--hand-eye-is needs --hand-eye');
   if (input.scale && !input.colmap) throw new UsageError('--scale goes with --colmap');
   const dataset = await context.open(input.scope);
-  if (!input.charuco) needOneScene(dataset, input.colmap ? '--colmap' : '--poses');
-  const placed: PlacedScene[] = [];
-  for (const ref of dataset.selected) {
+  if (input.poses) needOneScene(dataset, '--poses');
+  const reconstructed = input.colmap && (await placeByReconstruction(input.colmap, input, dataset, context));
+  const placed = (reconstructed || []).map(({ subject, ...found }) => judge(input, subject, found));
+  if (reconstructed && !input.dryRun)
+    for (const { subject, placement } of reconstructed) await write(subject, placement);
+  for (const ref of reconstructed ? [] : dataset.selected) {
     try {
-      placed.push(await place(input, dataset, await dataset.scene(ref), context));
+      const subject = await subjectOf(dataset, ref, !!input.poses, context);
+      const found = await (input.charuco
+        ? placeByBoard(input.charuco, subject)
+        : placeByLog(input.poses!, input, subject));
+      const judged = judge(input, subject, found);
+      if (!input.dryRun) await write(subject, found.placement);
+      placed.push(judged);
     } catch (error) {
       if (dataset.selected.length === 1 || error instanceof UsageError || !(error instanceof InputError)) throw error;
       context.note(error.message);

@@ -1,4 +1,5 @@
-import { basename, extname } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { basename, extname, join } from 'node:path';
 import type { z } from 'zod';
 import { inFile, InputError, UsageError } from '#shared/errors';
 import { cameraMoves, mountToCamera } from '#shared/formats/poses/chain';
@@ -13,7 +14,8 @@ import { withInstances } from '#shared/scene/identity';
 import { exportPosesJob } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
 import type { Dataset, SceneStore } from '../../dataset/types';
-import { writeAtomic } from '../../files/write';
+import { ifPresent } from '../../files/errors';
+import { writeOutput } from '../../files/write';
 import { implement, type JobContext } from '../job';
 import { needOneScene, readRig, transformIn } from './rig';
 
@@ -95,7 +97,9 @@ async function gather(input: Input, dataset: Dataset, context: JobContext) {
 }
 
 export default implement(exportPosesJob, async (input, context) => {
-  const { out, frame: reference } = input;
+  const { frame: reference, format = 'csv', scope } = input;
+  const name = `poses${scope.shard ? `-${scope.shard.index}` : ''}.${format}`;
+  const out = (await ifPresent(stat(input.out)))?.isDirectory() ? join(input.out, name) : input.out;
   if (reference !== 'robot' && (input.handEye || input.poses))
     throw new UsageError('--hand-eye and --poses go with --frame robot');
   if ([input.poses, input.handEye, input.grasp, input.tool].includes(out))
@@ -121,6 +125,6 @@ export default implement(exportPosesJob, async (input, context) => {
   if (faulty > 0) context.note(`Left out ${counted(faulty, 'label')} with a faulty rotation.`);
   const picked = offset ? records.map((record) => ({ ...record, pick: compose(record.pose, offset) })) : records;
   const write = (input.format ?? extname(out).toLowerCase().slice(1)) === 'json' ? writePosesJson : writePosesCsv;
-  await writeAtomic(out, write(picked, reference, { unit: input.unit ?? 'mm', rotation: input.rotation ?? 'xyzw' }));
-  return { poses: records.length };
+  await writeOutput(out, write(picked, reference, { unit: input.unit ?? 'mm', rotation: input.rotation ?? 'xyzw' }));
+  return { path: out, poses: records.length };
 });

@@ -1,25 +1,32 @@
 import { stat } from 'node:fs/promises';
 import { join } from 'node:path';
-import { inFile, InputError } from '#shared/errors';
+import { inFile, InputError, UsageError } from '#shared/errors';
 import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
-import { matchNames, matchOrder, type Match } from '#shared/formats/poses/match';
+import { inFolderOf, matchNames, matchOrder, type Match } from '#shared/formats/poses/match';
 import { MAX_RECONSTRUCTION_BYTES, readReconstruction } from '#shared/formats/poses/reconstruction';
 import { median } from '#shared/geometry/scalar';
 import { inNaturalOrder } from '#shared/intake/names';
-import type { Frame } from '#shared/labels/frame';
+import { sceneName, type Frame } from '#shared/labels/frame';
 import { recoverScale, scaled } from '#shared/placement/scale';
 import { seenTwice, type Placement, type Witness } from '#shared/placement/witness';
+import type { Dataset } from '../../dataset/types';
 import { ifPresent } from '../../files/errors';
 import { parseFile } from '../../files/read';
 import { readImageSize } from '../../images/read';
+import type { JobContext } from '../job';
 import { findAgain } from './find-again';
 import { frameKeys } from './rig';
-import type { Subject } from './subject';
+import { subjectOf, type Subject } from './subject';
 
 const FOLDERS = ['', '0', 'sparse', 'sparse/0', 'colmap/sparse/0'];
 const FILES = ['images.bin', 'images.txt', 'transforms.json'];
 const MOST_SOUGHT = 3;
 const FOCAL_TOLERANCE = 0.02;
+
+type Image = ReturnType<typeof readReconstruction>[number];
+
+const camsOf = ({ summary }: Dataset, folder: string) =>
+  summary.scenes.find(({ scene }) => scene === folder)?.cams ?? [];
 
 async function findModel(path: string): Promise<string> {
   if (!(await stat(path)).isDirectory()) return path;
@@ -29,15 +36,30 @@ async function findModel(path: string): Promise<string> {
   throw new InputError(`${path}: it holds no ${FILES.join(', ')}, nor does sparse/0 below it`);
 }
 
-async function readPlacement(file: string, { scene, frames }: Subject, match?: Match): Promise<Placement> {
-  const images = await parseFile(file, MAX_RECONSTRUCTION_BYTES, readReconstruction);
+/** One camera of the scene, with its frames' images in the reconstruction. */
+interface View {
+  readonly subject: Subject;
+  readonly images: ReadonlyMap<number, Image>;
+  readonly placement: Placement;
+}
+
+async function viewOf(file: string, all: readonly Image[], subject: Subject, match?: Match): Promise<View> {
+  const { scene, frames } = subject;
   const keys = await frameKeys(scene, frames);
-  const byName = new Map(images.map((image) => [image.name, image]));
+  const others = camsOf(subject.dataset, scene.ref.scene).filter((cam) => cam !== scene.ref.cam);
+  const own = all.filter(({ name }) => inFolderOf(name, scene.ref.cam) || !others.some((cam) => inFolderOf(name, cam)));
+  const byName = new Map(own.map((image) => [image.name, image]));
   const inOrder = () => inNaturalOrder([...byName.keys()]).map((name) => byName.get(name)!);
-  const matched = inFile(file, () =>
-    match === 'order' ? matchOrder(inOrder(), keys) : matchNames(images, keys, scene.ref.cam),
-  );
-  return new Map([...matched].map(([imId, { worldToCamera }]) => [imId, worldToCamera]));
+  const images = inFile(file, () => {
+    if (own.length === 0) throw new InputError(`it holds no photo of ${sceneName(scene.ref)}`);
+    return match === 'order' ? matchOrder(inOrder(), keys) : matchNames(own, keys, scene.ref.cam);
+  });
+  return { subject, images, placement: new Map([...images].map(([imId, { worldToCamera }]) => [imId, worldToCamera])) };
+}
+
+function shareImages(a: View, b: View): boolean {
+  const taken = new Set(a.images.values());
+  return [...b.images.values()].some((image) => taken.has(image));
 }
 
 /** Its poses fit the photos only under the intrinsics that it found with them. */
@@ -59,31 +81,62 @@ async function compareFocal(file: string, frame: Frame, { scene, context }: Subj
   }
 }
 
-async function scaleWitnesses(
-  unscaled: Placement,
-  { witnesses, dataset, scene, context }: Subject,
-): Promise<Witness[]> {
-  const found = witnesses.filter((witness) => seenTwice(witness, unscaled));
-  const sought = found.length > 0 ? [] : witnesses.slice(0, MOST_SOUGHT);
-  for (const [done, witness] of sought.entries()) {
-    context.signal.throwIfAborted();
-    context.progress({ done, total: sought.length, text: 'Finding the labelled parts in other frames' });
-    const again = await findAgain(witness, unscaled, dataset, scene);
-    if (again) found.push(again);
+/** For each view, parts that are known in two or more of its frames. */
+async function scaleWitnesses(views: readonly View[]): Promise<Witness[][]> {
+  const found = views.map(({ subject, placement }) =>
+    subject.witnesses.filter((witness) => seenTwice(witness, placement)),
+  );
+  for (const [view, { subject, placement }] of views.entries()) {
+    const { witnesses, dataset, scene, context } = subject;
+    const sought = found.flat().length > 0 ? [] : witnesses.slice(0, MOST_SOUGHT);
+    for (const [done, witness] of sought.entries()) {
+      context.signal.throwIfAborted();
+      context.progress({ done, total: sought.length, text: 'Finding the labelled parts in other frames' });
+      const again = await findAgain(witness, placement, dataset, scene);
+      if (again) found[view].push(again);
+    }
   }
-  if (found.length > 0) return found;
-  const advice =
-    sought.length > 0
-      ? 'The labelled part was not found in other frames, so label it in a second frame, from another side'
-      : 'First label a part';
+  if (found.flat().length > 0) return found;
+  const advice = views.some(({ subject }) => subject.witnesses.length > 0)
+    ? 'The labelled part was not found in other frames, so label it in a second frame, from another side'
+    : 'First label a part';
   throw new InputError(`A reconstruction has no scale of its own. ${advice}, or give --scale.`);
 }
 
-export async function placeByReconstruction(path: string, given: { scale?: number; match?: Match }, subject: Subject) {
+/** A rig's cameras share one world, so the labels of all give one scale, whichever of them are placed. */
+export async function placeByReconstruction(
+  path: string,
+  given: { scale?: number; match?: Match },
+  dataset: Dataset,
+  context: JobContext,
+) {
+  const { selected } = dataset;
+  const [scene, ...more] = new Set(selected.map((ref) => ref.scene));
+  if (!scene || more.length > 0) throw new UsageError("--colmap describes one scene, so give that scene's folder");
   const file = await findModel(path);
-  const unscaled = await readPlacement(file, subject, given.match);
-  await compareFocal(file, subject.frames[0], subject);
-  const witnesses = given.scale ? subject.witnesses : await scaleWitnesses(unscaled, subject);
-  const scale = given.scale ? { mmPerUnit: given.scale, doubt: 0 } : recoverScale(witnesses, unscaled);
-  return { world: 'reconstruction', scale, witnesses, placement: scaled(unscaled, scale.mmPerUnit) };
+  const images = await parseFile(file, MAX_RECONSTRUCTION_BYTES, readReconstruction);
+  const viewFor = async (cam: string) =>
+    viewOf(file, images, await subjectOf(dataset, { scene, cam }, false, context), given.match);
+  const asked = await Promise.all(selected.map(({ cam }) => viewFor(cam)));
+  if (asked.some((view, i) => asked.slice(0, i).some((other) => shareImages(view, other)))) {
+    throw new UsageError(`${file}: its photos' names fit several cameras of the rig. Name its camera with --cam.`);
+  }
+  for (const { subject } of asked) await compareFocal(file, subject.frames[0], subject);
+  const unasked = given.scale ? [] : camsOf(dataset, scene).filter((cam) => !selected.some((ref) => ref.cam === cam));
+  // A camera that the reconstruction leaves out has nothing to say of its scale.
+  const helping = (await Promise.allSettled(unasked.map(viewFor))).flatMap((outcome) =>
+    outcome.status === 'fulfilled' && !shareImages(outcome.value, asked[0]) ? outcome.value : [],
+  );
+  const views = [...asked, ...helping].sort((a, b) => a.subject.scene.ref.cam.localeCompare(b.subject.scene.ref.cam));
+  const witnesses = given.scale ? views.map(({ subject }) => subject.witnesses) : await scaleWitnesses(views);
+  const scale = given.scale
+    ? { mmPerUnit: given.scale, doubt: 0 }
+    : recoverScale(views.flatMap(({ placement }, i) => witnesses[i].map((witness) => ({ witness, placement }))));
+  return asked.map((view) => ({
+    subject: view.subject,
+    world: 'reconstruction',
+    scale,
+    witnesses: witnesses[views.indexOf(view)],
+    placement: scaled(view.placement, scale.mmPerUnit),
+  }));
 }

@@ -4,7 +4,7 @@ import { layOutBoard, sheetPdf, sheetSvg } from '#shared/charuco/print';
 import { UsageError } from '#shared/errors';
 import { printBoardJob } from '#shared/service/jobs/calibrate';
 import { loadOpenCv } from '#shared/solve/opencv';
-import { writeAtomic } from '../../files/write';
+import { writeOutput } from '../../files/write';
 import { implement } from '../job';
 
 export default implement(printBoardJob, async ({ charuco, out }) => {
@@ -12,6 +12,6 @@ export default implement(printBoardJob, async ({ charuco, out }) => {
   const write = { '.pdf': sheetPdf, '.svg': sheetSvg }[extname(out).toLowerCase()];
   if (!write) throw new UsageError(`${out}: the board's file must end with .pdf or .svg`);
   const sheet = layOutBoard(await loadOpenCv(), board);
-  await writeAtomic(out, write(sheet));
+  await writeOutput(out, write(sheet));
   return { paper: sheet.paper ?? `${Math.ceil(sheet.width)} × ${Math.ceil(sheet.height)} mm` };
 });

@@ -1,5 +1,6 @@
-import type { Frame } from '#shared/labels/frame';
-import type { Witness } from '#shared/placement/witness';
+import { InputError } from '#shared/errors';
+import { sceneName, type Frame, type SceneRef } from '#shared/labels/frame';
+import { witnessesIn, type Witness } from '#shared/placement/witness';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import type { JobContext } from '../job';
 
@@ -11,4 +12,21 @@ export interface Subject {
   /** The most often labelled first. */
   readonly witnesses: readonly Witness[];
   readonly context: JobContext;
+}
+
+const MOST_WITNESSES = 20;
+
+export async function subjectOf(
+  dataset: Dataset,
+  ref: SceneRef,
+  withMoving: boolean,
+  context: JobContext,
+): Promise<Subject> {
+  const scene = await dataset.scene(ref);
+  const frames = scene.imIds.map((imId) => scene.frame(imId));
+  if (frames.length === 0) throw new InputError(`${sceneName(ref)} has no frames`);
+  const witnesses = witnessesIn(frames, (objId) => dataset.part(objId), withMoving)
+    .sort((a, b) => b.testimonies.length - a.testimonies.length)
+    .slice(0, MOST_WITNESSES);
+  return { dataset, scene, frames, witnesses, context };
 }

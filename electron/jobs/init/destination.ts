@@ -23,6 +23,8 @@ export interface Destination {
   readonly store?: SceneStore;
   /** The original name of each frame of that store; where the scene is there but this camera is new, of another camera. */
   readonly originals: ReadonlyMap<number, string>;
+  /** By original name, unlabelled frames that lack their photo, as a killed run leaves them. */
+  readonly vacant: ReadonlyMap<string, number>;
   readonly joinsRig: boolean;
   readonly firstId: number;
   readonly photoFolder: string;
@@ -69,6 +71,7 @@ export async function findDestination(options: InitOptions, context: JobContext)
     dataset,
     ref: { scene, cam },
     originals: new Map(),
+    vacant: new Map(),
     joinsRig: false,
     firstId: 0,
     photoFolder: sceneFileName('rgb', cam),
@@ -86,10 +89,14 @@ export async function findDestination(options: InitOptions, context: JobContext)
   const { photo } = store.files(last);
   if (!photo) throw new InputError(`${store.folder}: the scene has no photo to add to`);
   const { camera, focalEstimated } = store.frame(last);
+  const originals = await originalsOf(store);
+  const isVacant = (imId: number) =>
+    !store.files(imId).photo && store.frame(imId).labels.length === 0 && !store.frame(imId).complete;
   return {
     ...fresh,
     store,
-    originals: await originalsOf(store),
+    originals,
+    vacant: new Map([...originals].flatMap(([imId, name]) => (isVacant(imId) ? [[name, imId]] : []))),
     firstId: store.imIds[store.imIds.length - 1] + 1,
     photoFolder: basename(join(photo, '..')),
     extension: extname(photo),

@@ -1,5 +1,5 @@
 import { readdir, stat } from 'node:fs/promises';
-import { join } from 'node:path';
+import { join, parse } from 'node:path';
 import { InputError } from '#shared/errors';
 import { inNaturalOrder } from '#shared/intake/names';
 import { isMeshFile } from '#shared/mesh/units';
@@ -14,6 +14,8 @@ import type { JobContext } from '../job';
 import { isHidden } from './list';
 
 type Model = InitOptions['models'][number];
+
+const bopIdOf = (path: string): number => Number(/^obj_(\d{1,6})$/.exec(parse(path).name)?.[1] ?? NaN);
 
 async function meshesOf(model: Model): Promise<Model[]> {
   if (isMeshFile(model.path) || !(await stat(model.path)).isDirectory()) return [model];
@@ -37,19 +39,20 @@ export async function planParts(
   const taken = new Set(present.map(({ objId }) => objId));
   const listed = (await Promise.all(given.map(meshesOf))).flat();
   const models = [...new Map(listed.map((model) => [model.path, model])).values()];
+  const claimed = models.map(({ path }) => bopIdOf(path)).filter((objId) => objId >= 0);
   const planned: NewPart[] = [];
   for (const [done, { path, ...choices }] of models.entries()) {
     context.signal.throwIfAborted();
     context.progress({ done, total: models.length, text: 'Reading meshes' });
     const file = await readMeshFile(path);
-    const name = choices.name ?? file.name;
-    const bopId = Number(/^obj_(\d{1,6})$/.exec(file.name)?.[1] ?? NaN);
+    const name = choices.name ?? file.listed?.name ?? file.name;
+    const bopId = bopIdOf(path);
     const namesake = present.findLast((part) => (part.name ? part.name === name : part.objId === bopId));
     if (dataset && namesake && (await isStored(dataset, settlePart(file, { ...choices, objId: namesake.objId })))) {
       context.note(`The dataset has ${name} already, as object ${namesake.objId}.`);
       continue;
     }
-    const objId = bopId >= 0 && !taken.has(bopId) ? bopId : Math.max(0, ...taken) + 1;
+    const objId = bopId >= 0 && !taken.has(bopId) ? bopId : Math.max(0, ...taken, ...claimed) + 1;
     if (namesake)
       context.note(
         `Object ${namesake.objId} is also named ${name}, but its mesh differs, so this one is object ${objId}.`,

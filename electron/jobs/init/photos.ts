@@ -51,9 +51,16 @@ function withoutPresent(paths: readonly string[], { store, originals }: Destinat
 }
 
 /** A rig's cameras must give the same moment the same id. */
-function chooseIds(paths: readonly string[], { joinsRig, originals, firstId, ref }: Destination, { note }: JobContext) {
-  if (!joinsRig) return paths.map((_, i) => firstId + i);
+function chooseIds(
+  paths: readonly string[],
+  { joinsRig, originals, vacant, firstId, ref }: Destination,
+  { note }: JobContext,
+) {
   const [ids, names] = [[...originals.keys()], paths.map((path) => basename(path))];
+  if (!joinsRig) {
+    let next = firstId;
+    return names.map((name, i) => (vacant.has(name) && names.indexOf(name) === i ? vacant.get(name)! : next++));
+  }
   const partners = pairByName(names, [...originals.values()]);
   const alone = names.filter((_, i) => partners[i] === undefined);
   if (alone.length < names.length / 2) {

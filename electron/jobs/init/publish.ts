@@ -77,7 +77,7 @@ async function addParts({ summary, modelsFolder }: Dataset, parts: readonly NewP
 
 /** Everything slow happens out of sight. What then fails is taken back, so the dataset gains all of it or none. */
 async function addScene(destination: Destination, plan: FramePlan, signal: AbortSignal, finish: () => Promise<void>) {
-  const { root, ref, store, joinsRig } = destination;
+  const { root, ref, store, joinsRig, vacant } = destination;
   const [staged, target] = [temporaryIn(root), confine(root, ref.scene)];
   const moved: [string, string][] = [];
   const moveIn = () => {
@@ -96,9 +96,13 @@ async function addScene(destination: Destination, plan: FramePlan, signal: Abort
     await discard(join(staged, ref.scene, tableFile('camera', ref.cam)));
     await store.whileCurrent(async () => {
       const earlier = await readMembers(table);
+      const reused = new Set(
+        frames.filter((frame) => vacant.get(frame.originalName) === frame.imId).map(({ imId }) => imId),
+      );
       // The cameras go first: were the process killed here, a photo without one would borrow another's.
-      await writeAtomic(table, cameraTable(frames, earlier));
+      await writeAtomic(table, cameraTable(frames, new Map([...earlier].filter(([imId]) => !reused.has(imId)))));
       try {
+        await Promise.all([...reused].flatMap((imId) => store.files(imId).depth ?? []).map(discard));
         await moveIn();
       } catch (error) {
         await writeAtomic(table, joinTable(earlier));

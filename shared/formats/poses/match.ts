@@ -51,21 +51,21 @@ function unique<Item, Key>(items: readonly Item[], keyOf: (item: Item) => Key, w
   return byKey;
 }
 
+/** A rig's photos share their names, each camera's in a folder of its own, such as `left` or `rgb_left`. */
+export const inFolderOf = (path: string, cam: string): boolean =>
+  cam !== '' &&
+  path
+    .split(/[/\\]/)
+    .slice(0, -1)
+    .some((folder) => folder.endsWith(cam) && !/\d\d$/.test(folder.slice(0, folder.length - cam.length + 1)));
+
 /** By the photos' original names or by their names in the dataset, whichever the items use. */
 export function matchNames<Item extends Keys>(
   items: readonly Item[],
   frames: readonly FrameKeys[],
   cam: string,
 ): Map<number, Item> {
-  // A rig's photos share their names, each camera's in a folder of its own.
-  const own = items.filter(
-    ({ name = '' }) =>
-      cam &&
-      name
-        .split(/[/\\]/)
-        .slice(0, -1)
-        .some((folder) => folder.endsWith(cam)),
-  );
+  const own = items.filter(({ name = '' }) => inFolderOf(name, cam));
   const byStem = unique(own.length > 0 ? own : items, ({ name = '' }) => stemOf(name), 'the photo');
   const pairs = (nameOf: (frame: FrameKeys) => string | undefined) =>
     new Map(

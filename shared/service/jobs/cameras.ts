@@ -65,7 +65,7 @@ export const camerasJob = defineJob<PlacedScene[]>()(
 
 export const POSE_FRAMES = ['camera', 'world', 'robot'] as const;
 
-export const exportPosesJob = defineJob<{ poses: number }>()(
+export const exportPosesJob = defineJob<{ path: string; poses: number }>()(
   'export-poses',
   rigSchema.extend({
     scope: scopeSchema,

@@ -11,6 +11,7 @@ import type { Pin, Uncertainty } from '../../labels/label';
 import { mapPins } from '../../labels/map-pins';
 import type { BoxInfo } from '../../mesh/mesh';
 import { optimise, seenFrom, type Cue, type Optimum } from '../optimise';
+import { noiseVariance } from '../pins/fit';
 import { slidPins } from '../pins/track';
 import { uncertaintyOf } from '../uncertainty';
 import { boxPinCue, growthPrior, shapeCue, stretched, UNKNOWNS } from './cues';
@@ -54,6 +55,12 @@ const [LOOSEST_SIDE, LOOSEST_SCALE] = [0.3, 0.04];
 const TIE = 1;
 /** The cost of a pin about 8 px off. Views that disagree by more show an object that moved, or another one. */
 const DISAGREEMENT = 14;
+/** In noise variances: how much leaving out a misclick must lower the cost, and by how much more than any other pin. */
+const [CONTRADICTION, MARGIN] = [12, 2];
+/** With fewer measurements left, one view's other pins fit some box whichever pin is left out. */
+const FEWEST_TO_CONTRADICT = 10;
+
+const measurementsOf = (pins: readonly Pin[]): number => pins.reduce((sum, { track }) => sum + (track ? 1 : 2), 0);
 
 /** The standard deviation of the growth along a direction. */
 function spreadOf({ information }: Optimum, direction: Vec3): number {
@@ -84,6 +91,24 @@ function bestFrom(cues: readonly Cue[], start: Pose): Optimum | undefined {
   );
 }
 
+/** The pin that the others contradict, and the fit without it. `cuesOf` gives all evidence for some of the pins. */
+function withoutMisclick(pins: readonly Pin[], cuesOf: (pins: readonly Pin[]) => Cue[], all: Optimum, start: Pose) {
+  if (all.cost < CONTRADICTION || measurementsOf(pins) - 2 < FEWEST_TO_CONTRADICT) return undefined;
+  const [first, second] = pins
+    .flatMap((_, index) => {
+      const rest = pins.toSpliced(index, 1);
+      const cues = cuesOf(rest);
+      const fit = minBy([descend(cues, all.pose, all.extras), descend(cues, start, ORIGIN)].flat(), ({ cost }) => cost);
+      return fit ? [{ rest, fit }] : [];
+    })
+    .sort((a, b) => a.fit.cost - b.fit.cost);
+  if (!second) return undefined;
+  const variance = Math.max(1, noiseVariance(first.fit.cost, measurementsOf(first.rest) - (UNKNOWNS - 1)));
+  const named =
+    all.cost - first.fit.cost > CONTRADICTION * variance && second.fit.cost - first.fit.cost > MARGIN * variance;
+  return named ? first : undefined;
+}
+
 /** With every view at once, if their cameras stand far enough apart to give the scale. */
 function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number): Optimum | undefined {
   const away = norm(single.pose.t);
@@ -99,23 +124,23 @@ function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number)
  * comes from the known side, else from depth, else from other views. Undefined if no pose has the pins in front.
  */
 export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide }: BoxProblem): BoxFit | undefined {
-  const own = boxPinCue(camera, pins);
   const shapeOf = (view: BoxView) => shapeCue(view.camera, view.pins, view.pose) ?? [];
   const gauge = growthPrior(knownSide === undefined ? MEAN : AXES[knownSide], HELD);
-  const alone = [own, ...others.flatMap(shapeOf)];
-  const single = bestFrom([...alone, gauge], pose);
-  if (!single) return undefined;
+  const shapes = others.flatMap(shapeOf);
+  const cuesOf = (used: readonly Pin[]) => [boxPinCue(camera, used), ...shapes, gauge];
+  const plain = bestFrom(cuesOf(pins), pose);
+  if (!plain) return undefined;
+  const { rest: sound, fit: single } = withoutMisclick(pins, cuesOf, plain, pose) ?? { rest: pins, fit: plain };
 
   const linked = others.flatMap((view) => (view.fromHere ? { ...view, fromHere: view.fromHere } : []));
   const baselineMm = Math.max(0, ...linked.map(({ fromHere }) => norm(fromHere.t)));
   const together = [
-    own,
+    boxPinCue(camera, sound),
     ...linked.map((view) => seenFrom(view.fromHere, boxPinCue(view.camera, view.pins))),
     ...others.filter(({ fromHere }) => !fromHere).flatMap(shapeOf),
   ];
-  const measurements = pins.reduce((sum, { track }) => sum + (track ? 1 : 2), 0);
   // Eight measurements can have several exact answers, unless another view rules them out.
-  const enough = measurements > (others.length > 0 ? 7 : 8);
+  const enough = measurementsOf(sound) > (others.length > 0 ? 7 : 8);
   const isFirm = (fit: Optimum) => enough && AXES.every((axis) => spreadOf(fit, axis) < LOOSEST_SIDE);
 
   const open = knownSide === undefined;

@@ -79,6 +79,14 @@ describe('one view', () => {
     expect(Math.max(...errors)).toBeLessThan(0.03);
   });
 
+  test.each([0, 1, 2, 3, 4, 5, 6])('leaves out pin %i of seven where it is 40 px off', (wrong) => {
+    const pins = pinsOn(CAMERA, POSE, SIZE, [0, 1, 2, 3, 5, 6, 7]);
+    pins[wrong].image = [pins[wrong].image[0] + 32, pins[wrong].image[1] - 24];
+    const fit = fitBox({ camera: CAMERA, pins, pose: START, size: CUBE });
+    expect(gap(normalise(fit.size), normalise(SIZE))).toBeLessThan(1e-3);
+    expect(fit.pins).toHaveLength(7);
+  });
+
   test('of one face fits that face, and leaves the box undetermined', () => {
     const pins = pinsOn(CAMERA, POSE, SIZE, [0, 1, 2, 3]);
     const fit = fitBox({ camera: CAMERA, pins, pose: POSE, size: CUBE });

@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { openDataset } from '#electron/dataset/open';
+import { restoreScene } from '#electron/dataset/restore';
 import { encodeDepthPng } from '#electron/images/write';
 import { fromCameraMatrix, projectModel } from '#shared/camera/camera';
 import { writeModelsInfo } from '#shared/formats/bop/models';
@@ -150,6 +151,31 @@ test.each([
   expect(there.reproj_error_px).toBeLessThan(0.01);
   await revert(root, steps);
   expect(bopFiles(root)).toEqual(before);
+});
+
+test("going back in one scene takes a box's labels back in the others, or is refused", async () => {
+  const root = await withNewBox();
+  const steps = [];
+  await pin(root, 0, SIX, steps);
+  put(join(root, 'val/000002'), { 'scene_camera.json': { 4: { cam_K: K } }, 'scene_gt.json': { 4: entries(root)[0] } });
+  const before = bopFiles(root);
+  await edit(root, { kind: 'turn', objId: 2, axis: 0, quarters: 1 }, steps);
+  await edit(root, { kind: 'turn', objId: 2, axis: 1, quarters: 1 });
+  const turned = bopFiles(root);
+  const restore = async (step) => {
+    const dataset = await openDataset({ path: root });
+    return restoreScene(dataset, step).finally(() => dataset.close());
+  };
+  const [fitted, firstTurn] = steps.filter(({ scene }) => scene === SCENE);
+  await expect(restore(fitted)).rejects.toThrow(/carton, which val.000002 was labelled with/);
+  expect(bopFiles(root)).toEqual(turned);
+  const restored = await restore(firstTurn);
+  expect(entries(root, 'val/000002')[4]).toEqual(entries(root)[0]);
+  expect(bopFiles(root).filter(([name]) => !name.includes('000002/'))).toEqual(
+    before.filter(([name]) => !name.includes('000002/')),
+  );
+  await restore(restored.at(-1));
+  expect(bopFiles(root)).toEqual(turned);
 });
 
 test('symmetry codes become BOP symmetries, and a second box of a category gets its own name', async () => {

@@ -1,4 +1,4 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { fromCameraMatrix, projectModel } from '#shared/camera/camera';
@@ -192,6 +192,30 @@ describe('from a reconstruction', () => {
     expect(worstGap(scene)).toBeLessThan(1e-6);
   });
 
+  test("a rig's cameras get one scale from the labels of either, and none gets another's poses", async () => {
+    const scene = unplacedScene([0, 4]);
+    renameSync(join(scene, 'scene_gt.json'), join(scene, 'scene_gt_left.json'));
+    for (const cam of ['left', 'right']) {
+      cpSync(join(scene, 'rgb'), join(scene, `rgb_${cam}`), { recursive: true });
+      cpSync(join(scene, 'scene_camera.json'), join(scene, `scene_camera_${cam}.json`));
+    }
+    rmSync(join(scene, 'scene_camera.json'));
+    const lines = (cam, shift) =>
+      images
+        .map(({ name, values }) => `1 ${values.with(4, values[4] + shift).join(' ')} 1 ${cam}/${name}\n\n`)
+        .join('');
+    const leftOnly = fileWith('images.txt', lines('left', 0));
+    const right = { path: scene, cam: 'right' };
+    await expect(place(scene, { scope: right, colmap: leftOnly })).rejects.toThrow(/no photo of .*right/);
+    await expect(place(scene, { colmap: text() })).rejects.toThrow(/fit several cameras/);
+    const colmap = fileWith('images.txt', lines('left', 0) + lines('right', -1));
+    expect((await place(scene, { scope: right, colmap })).scale.mmPerUnit).toBeCloseTo(UNIT, 2);
+    await place(scene, { colmap });
+    const [a, b] = ['left', 'right'].map((cam) => json(scene, `scene_camera_${cam}.json`)[3].cam_t_w2c);
+    expect(gap(a, BASE_TO_CAMERA[3].t)).toBeLessThan(0.02);
+    expect(a[0] - b[0]).toBeCloseTo(UNIT, 2);
+  });
+
   test('without labels, the scale must be given', async () => {
     const scene = unplacedScene([]);
     await expect(place(scene, { colmap: text() })).rejects.toThrow(/no scale of its own/);
@@ -257,4 +281,11 @@ describe('exporting poses', () => {
     expect(row).toContain("'=cmd()");
     expect(gap(row.slice(-6, -3).map(Number), modelToBase.t)).toBeLessThan(0.01);
   });
+});
+
+test('poses are exported into a folder that is there, and to a file in one that is not', async () => {
+  const [scope, folder] = [{ path: unplacedScene([0]) }, scratch()];
+  await runJob(exportPosesJob, { scope, out: folder });
+  await runJob(exportPosesJob, { scope, out: join(folder, 'new/all.csv') });
+  expect(readFileSync(join(folder, 'new/all.csv'), 'utf8')).toBe(readFileSync(join(folder, 'poses.csv'), 'utf8'));
 });

@@ -1,5 +1,5 @@
 import { execFileSync, spawnSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { originalNames } from '#electron/dataset/originals';
@@ -7,6 +7,7 @@ import { readDepthImage, readImageHeader, readRawImage } from '#electron/images/
 import { encodePng } from '#electron/images/write';
 import { pinhole, withDistortion } from '#shared/camera/camera';
 import { UsageError } from '#shared/errors';
+import { writePly } from '#shared/formats/ply/write';
 import { initJob, initPreviewJob } from '#shared/service/jobs/init';
 import { gap } from '#tests/support/arbitraries';
 import { PROJECT, scratch } from '#tests/support/data';
@@ -227,6 +228,31 @@ describe('adding', () => {
     expect([...(await originalNames(scene)).values()]).toEqual(['shot 2.png', 'shot 10.PNG', 'shot 1.png']);
     expect(scene.imIds.map((imId) => scene.frame(imId).labels.length)).toEqual([0, 1, 0]);
     expect(await greyOf('rgb/000002.png')).toBe(1);
+  });
+
+  test('frames again fills in the photos that a killed run left out', async () => {
+    await init();
+    put(sources, { 'photos/shot 11.png': photo(11), 'photos/shot 12.png': photo(12) });
+    await init({ scene: 1 });
+    rmSync(join(root, SCENE, 'rgb/000002.png'));
+    await init({ scene: 1 });
+    expect(Object.keys(cameras())).toEqual(['0', '1', '2', '3']);
+    expect(await greyOf('rgb/000002.png')).toBe(11);
+  });
+
+  test("another dataset's model keeps its id, unit, name and symmetries, also when centred", async () => {
+    const halfTurn = [-1, 0, 0, 400, 0, -1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1];
+    const sizes = { diameter: 173.2, min_x: 150, min_y: -50, min_z: -50, size_x: 100, size_y: 100, size_z: 100 };
+    put(sources, {
+      'models/obj_000001.ply': writePly(boxMesh([100, 100, 100], [200, 0, 0])),
+      'models/obj_000002.ply': writePly(boxMesh([0.1, 0.1, 0.1])),
+      'models/models_info.json': { 1: { ...sizes, name: 'block', symmetries_discrete: [halfTurn] }, 2: sizes },
+    });
+    await expect(init({ models: [{ path: at('models/obj_000002.ply') }] })).rejects.toThrow(/--model-unit/);
+    await init({ models: [...cube(), { path: at('models/obj_000001.ply'), centre: true }] });
+    const info = readJson(root, 'models/models_info.json');
+    expect([info[1].name, info[1].size_x, info[2].name]).toEqual(['block', 100, 'cube']);
+    expect(gap(info[1].symmetries_discrete[0], halfTurn.with(3, 0))).toBeLessThan(1e-9);
   });
 
   test("a rig's second camera joins the scene, with the same id for the same moment", async () => {
