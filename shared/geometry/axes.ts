@@ -7,7 +7,7 @@ export type SignedAxis = (typeof SIGNED_AXES)[number];
 
 const DIRECTIONS = AXES.flatMap((axis) => [axis, scale(axis, -1)]);
 
-export const directionOf = (axis: SignedAxis): Vec3 => DIRECTIONS[SIGNED_AXES.indexOf(axis)];
+const directionOf = (axis: SignedAxis): Vec3 => DIRECTIONS[SIGNED_AXES.indexOf(axis)];
 
 /** From `z`, `+Z` or `-y`. */
 export function parseAxis(text: string): SignedAxis {

@@ -22,7 +22,7 @@ import { boxMesh } from './shapes';
 export const SIZE = { width: 160, height: 120 };
 
 /** A block with a smaller one on a corner, so that no turn or mirror leaves it in place. */
-export function lopsidedMesh([x, y, z], centre = [0, 0, 0]) {
+function lopsidedMesh([x, y, z], centre = [0, 0, 0]) {
   const at = (offset) => offset.map((value, axis) => value + centre[axis]);
   const [body, knob] = [
     boxMesh([x, y, z / 2], at([0, 0, -z / 4])),

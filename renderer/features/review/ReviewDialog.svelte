@@ -20,6 +20,7 @@
     filter?: Filter;
   }
 
+  const MOST_PARTS_LISTED = 1000;
   const { filter }: Props = $props();
   const closing = new AbortController();
   let grid = $state<Grid>();
@@ -115,7 +116,7 @@
     />
     <select aria-label="Part" bind:value={() => queue.objId, (objId) => choose({ objId })}>
       <option value={undefined}>All parts</option>
-      {#each editor.dataset?.parts ?? [] as part (part.objId)}<option value={part.objId}>
+      {#each editor.dataset?.parts.slice(0, MOST_PARTS_LISTED) ?? [] as part (part.objId)}<option value={part.objId}>
           {partName(part)}
         </option>{/each}
     </select>

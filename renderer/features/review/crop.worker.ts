@@ -51,10 +51,8 @@ const api = {
     ]);
     const drawn = rasteriser.draw(mesh, pose, camera, wholeImage(bitmap));
     const square = squareAround(drawn.width > 0 ? drawn : wholeImage(bitmap));
-    const canvas = new OffscreenCanvas(side, side);
-    const context = canvas.getContext('2d', { willReadFrequently: true })!;
-    context.imageSmoothingQuality = 'medium';
-    context.drawImage(bitmap, square.x, square.y, square.width, square.height, 0, 0, side, side);
+    const scaling = { resizeWidth: side, resizeHeight: side, resizeQuality: 'medium' } as const;
+    const photo = await createImageBitmap(bitmap, square.x, square.y, square.width, square.height, scaling);
 
     const lines = new ImageData(side, side);
     const zoomed = cameraOfSquare(camera, square, side);
@@ -64,7 +62,7 @@ const api = {
       lines.data.set(colour, at);
       lines.data[at + 3] = Math.max(lines.data[at + 3], silhouette ? 255 : CREASE_OPACITY);
     });
-    const [photo, overlay] = [canvas.transferToImageBitmap(), await createImageBitmap(lines)];
+    const overlay = await createImageBitmap(lines);
     return transfer({ photo, overlay }, [photo, overlay]);
   },
 };

@@ -89,12 +89,17 @@ class Queue {
     this.changed.add(item);
   }
 
-  sort(): void {
+  /** Returns the chosen part's items. */
+  #recount(): Item[] {
     const ofPart = this.#all.filter(({ listed }) => this.objId === undefined || listed.objId === this.objId);
     this.counts = Object.fromEntries(
       FILTER_IDS.map((filter) => [filter, ofPart.filter((item) => this.#passes(item, filter)).length]),
     );
-    this.shown = ofPart
+    return ofPart;
+  }
+
+  sort(): void {
+    this.shown = this.#recount()
       .filter((item) => this.#passes(item, this.filter))
       .map((item) => ({ item, rank: reviewRank(item.listed, this.verdictOf(item)) }))
       .sort((a, b) => a.rank - b.rank)
@@ -133,7 +138,12 @@ class Queue {
     const result = await this.checking.start('Checking', checkJob, { scope, measures: true });
     if (!result) return;
     this.#checked.add(scopeKey);
+    // The check goes by positions in scene_gt.json, which deleting a label or accepting a proposal may have shifted meanwhile.
+    const shifted = [...this.changed].filter(({ deleted, listed }) => deleted || listed.gtId === undefined);
+    const unsure = new Set(shifted.map(({ ref, listed }) => frameKey(ref, listed.imId)));
+    for (const [place, { ref, listed }] of finals) if (unsure.has(frameKey(ref, listed.imId))) finals.delete(place);
     this.#adopt(result, finals);
+    this.#recount();
     if (this.cursor === 0 && this.anchor === 0 && this.changed.size === 0) this.sort();
     else this.unsorted = true;
   }
