@@ -41,6 +41,10 @@
     <ActionButton action={actionById('previous-frame')} />
     <input type="number" aria-label="Frame" value={editor.imId} onchange={jump} />
     <ActionButton action={actionById('next-frame')} />
+    {#if editor.stored?.originalName}
+      {const name = $derived(editor.stored.originalName)}
+      <span class="original clip muted small" title="The photo's original name: {name}">{name}</span>
+    {/if}
     <Overview {scene} {position} />
     <span class="muted small number">{complete.toLocaleString('en-US')} of {counted(count, 'frame')} complete</span>
   </div>
@@ -71,6 +75,11 @@
   }
   .bar span {
     padding-left: 10px;
+  }
+  .bar .original {
+    flex: none;
+    width: 150px;
+    padding-left: 2px;
   }
   .cells {
     display: flex;

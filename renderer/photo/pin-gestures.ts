@@ -10,6 +10,7 @@ import { pinning } from '../pins/pinning.svelte';
 import { commitPins, diagnosis, follow } from '../pins/solving.svelte';
 import { editor } from '../state/editor.svelte';
 import { endPreview, previewLabel } from '../state/edits';
+import { notify } from '../state/notices.svelte';
 import { view } from '../state/settings.svelte';
 import { labelAt, photoView } from './photo-view.svelte';
 
@@ -70,6 +71,13 @@ function draggingPin(title: string, label: Label, index: number, pin: Pin, start
   };
 }
 
+/** A miss in the middle of pinning must not deselect, or the next pin would start another instance. */
+function clickOutside(): void {
+  if (pinning.waiting || editor.label?.standing === 'draft')
+    notify('That lies outside the photo. Pin a point that it shows.');
+  else editor.select(undefined);
+}
+
 export function pressPhoto(start: Pointer): Gesture | undefined {
   for (const { press } of features) {
     const claimed = press?.(start);
@@ -80,7 +88,7 @@ export function pressPhoto(start: Pointer): Gesture | undefined {
   const target = targetAt(start);
   const click = () => {
     if (target?.kind === 'label') editor.select(target.index);
-    else if (!viewport.contains(start.pixel)) editor.select(undefined);
+    else if (!viewport.contains(start.pixel)) clickOutside();
     else if (target?.kind !== 'pin' || pinning.wanted) pinning.clickPhoto(start.pixel);
   };
   if (label && target?.kind === 'pin') {

@@ -4,12 +4,13 @@ import { features } from '../features/feature';
 import { editor } from '../state/editor.svelte';
 import { settings } from '../state/settings.svelte';
 import { pinning } from './pinning.svelte';
+import { diagnosis } from './solving.svelte';
 
 /** With no label in hand: on through the frame, the scene and the export. */
 function sceneHint({ labels, complete }: Frame): string {
   const statuses = editor.scene!.statuses;
   if (!complete && labels.some(({ standing }) => standing === 'label'))
-    return 'To add a part, choose it under the mesh view and click one of its corners. When none is missing, press M.';
+    return 'Choose a part under the mesh view and click one of its corners. If none is missing, press M.';
   if (!complete) return 'Choose a part under the mesh view, turn it to match the photo, then click one of its corners.';
   if (statuses.every((status) => status.complete))
     return 'Every frame of this scene is complete. Check the labels, look them over in Review, then Export.';
@@ -26,11 +27,15 @@ function pinningHint(): string | undefined {
   if (pinning.onMesh) return `Now click the same point in the photo to finish pin ${number}. Esc cancels.`;
   if (pinning.wanted) return `Click where point ${number} of the mesh lies in the photo. K skips it, Esc skips all.`;
   if (!settings.hints || !part || !frame) return undefined;
+  if (pinning.sliding && (!label || label.standing === 'draft'))
+    return 'Click an edge or rim of the mesh, then anywhere along it in the photo. E goes back to points.';
   if (!label) return sceneHint(frame);
   if (label.locked) return 'This label is locked. L unlocks it.';
   if (label.standing === 'proposal') return 'A model proposed this pose. It becomes a label once you accept it.';
   if (label.standing === 'draft')
     return 'Drag a corner of the outline to where it belongs, or pin another point of the mesh.';
+  const outlier = diagnosis.current?.outlier;
+  if (outlier !== undefined) return `Pin ${outlier + 1} does not fit the others. Drag it to its place, or remove it.`;
   if (label.source === 'pins')
     return 'Press S to snap the pose to the image. For the next part, choose it under the mesh view.';
   if (label.source === 'hand') return 'Press S to snap the pose to the image, or go on correcting it.';

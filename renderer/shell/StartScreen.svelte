@@ -72,6 +72,7 @@
   .ways button {
     flex-direction: column;
     align-items: start;
+    justify-content: start;
     gap: 14px;
     padding: 16px;
     border-radius: 10px;

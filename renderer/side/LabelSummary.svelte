@@ -22,9 +22,16 @@
     tracked: 'Tracked',
   };
 
+  const LOOSE_DEGREES = 30;
+
   const { label, camera }: Props = $props();
   const found = $derived(diagnosis.current);
   const { uncertainty } = $derived(label);
+  const isLoose = $derived(
+    label.standing === 'label' &&
+      (uncertainty?.degrees ?? 0) > LOOSE_DEGREES &&
+      !editor.part?.symmetries.continuous.length,
+  );
   const tiles = $derived([
     {
       name: 'Error',
@@ -73,6 +80,9 @@
   {#if label.fault}<Callout tone="bad">{label.fault}</Callout>{/if}
   {#if label.standing === 'draft'}
     <Callout>A draft, kept out of scene_gt.json. {found?.hint ?? ''}</Callout>
+  {/if}
+  {#if isLoose}
+    <Callout tone="warn">This pose could be far off. Pin a corner or a hole's centre, and snap again.</Callout>
   {/if}
   {#if found?.outlier !== undefined}
     {const outlier = $derived(found.outlier)}

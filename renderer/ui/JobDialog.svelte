@@ -29,6 +29,13 @@
     else if (ready && !run.running) start().catch(report);
   }
 
+  let main = $state<HTMLElement>();
+  // The form is disabled while the job runs, which takes the focus out of the dialog.
+  $effect(() => {
+    if (!run.running && document.activeElement?.matches('body, :disabled')) main?.closest('dialog')?.focus();
+    if (finished && !run.running) main?.focus();
+  });
+
   const reveal = (element: HTMLElement) => element.scrollIntoView({ block: 'nearest' });
   onDestroy(() => run.cancel());
 </script>
@@ -42,7 +49,9 @@
     {#if !finished}<button type="button" onclick={() => (run.running ? run.cancel() : closeDialog())}>
         Cancel
       </button>{/if}
-    <button class="primary" disabled={!finished && (!ready || run.running)}>{finished ? 'Done' : verb}</button>
+    <button class="primary" bind:this={main} disabled={!finished && (!ready || run.running)}>
+      {finished ? 'Done' : verb}
+    </button>
   {/snippet}
 </Dialog>
 

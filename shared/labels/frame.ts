@@ -24,6 +24,8 @@ export interface Frame {
   readonly depthScale?: number;
   readonly worldToCamera?: Pose;
   readonly timeUs?: number;
+  /** The photo's file name before it came into the dataset. */
+  readonly originalName?: string;
   /** With drafts and proposals. A label's `gt_id` is its position in `finalLabels`. */
   readonly labels: readonly Label[];
   /** Every part in the image is labelled. With no labels, that is written as an empty list. */

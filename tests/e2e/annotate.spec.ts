@@ -76,6 +76,9 @@ test('a draft grows by dragging the overlay, survives a restart, and stays out o
   const points = await first.labelPart(part, truth, camera, 6);
   await first.press('Backspace', 'Backspace', 'Backspace');
   await expect(first.instances.last()).toContainText('draft');
+  await first.clickPhoto([480, -25]);
+  await expect(first.notices).toContainText('outside the photo');
+  await expect(first.pins).toHaveCount(3);
   await first.saved();
   await first.close();
   expect(inFile()).toEqual([]);

@@ -75,6 +75,8 @@ test('regions to ignore are drawn, and go out with an export that asks about inc
   await window.answerFileDialogs(out);
   await start.click();
   await expect(window.dialog).toContainText('Exported 9 labels in 2 images');
+  await window.press('Enter');
+  await expect(window.dialog).toBeHidden();
   expect(existsSync(join(out, SCENE, 'rgb/000001.jpg'))).toBe(false);
   const crowd = readJson(out, SCENE, 'scene_gt_coco.json').annotations.find(({ iscrowd }) => iscrowd);
   crowd.bbox.forEach((value, i) => expect(Math.abs(value - [40, 40, 200, 100][i])).toBeLessThan(3));

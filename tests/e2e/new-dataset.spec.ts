@@ -39,7 +39,7 @@ test('loose photos, an STL and a ROS calibration become a dataset with a saved l
   const window = await openWindow();
   const { page, dialog } = window;
   await page.getByRole('button', { name: 'New dataset' }).click();
-  await chooseFolder(window, sources);
+  await window.drop(sources);
   await expect(dialog.getByRole('region', { name: 'Photos' })).toContainText('IMG_9.JPG … IMG_10.JPG');
 
   const create = dialog.getByRole('button', { name: 'Create…' });
@@ -54,6 +54,7 @@ test('loose photos, an STL and a ROS calibration become a dataset with a saved l
   await window.ready();
   const [part, truth, scene] = [partOf(dataset, 1), demoTruth(2), join(dataset, 'train/000001')];
   expect(part.name).toBe('housing');
+  await expect(page.getByRole('region', { name: 'Frames' })).toContainText('IMG_9.JPG');
   await window.labelPart(part, truth, camera);
   const entry = () => existsSync(join(scene, 'scene_gt.json')) && readJson(scene, 'scene_gt.json')[0][0];
   await expect.poll(() => entry().keypoints?.length).toBe(6);

@@ -24,10 +24,7 @@ test('a dataset opens by dialog, recent list and drop, and opening writes nothin
   await second.ready();
   await expect(second.instances).toHaveCount(2);
 
-  const devtools = await second.page.context().newCDPSession(second.page);
-  const data = { items: [], files: [join(dataset, 'val/000002')], dragOperationsMask: 1 };
-  for (const type of ['dragEnter', 'dragOver', 'drop'])
-    await devtools.send('Input.dispatchDragEvent', { type, x: 300, y: 300, data });
+  await second.drop(join(dataset, 'val/000002'));
   await expect(second.page.getByRole('combobox', { name: 'Scene' })).toHaveValue('val/000002');
   await expect(second.instances).toHaveCount(7);
   await second.close();

@@ -56,7 +56,7 @@
         />
       </label>
       <div class="axes small">
-        <span class="muted">Axis</span><span class="muted">Side, {unitOf(box)}</span><span class="muted">
+        <span class="muted">Axis</span><span class="muted">{unitOf(box)}</span><span class="muted">
           Symmetry
         </span><span></span>
         {#each AXIS_NAMES as name, axis (name)}

@@ -17,7 +17,7 @@ import { jobEvents } from '../../service/client';
 import { editor } from '../../state/editor.svelte';
 import { addLabel, commitLabel } from '../../state/edits';
 import { adoptSteps } from '../../state/jobs.svelte';
-import { report } from '../../state/notices.svelte';
+import { notify, report } from '../../state/notices.svelte';
 import { saves } from '../../state/saves.svelte';
 import { undoStack, type UndoStep } from '../../state/undo.svelte';
 
@@ -90,6 +90,8 @@ export function solveBoxPins(title: string, label: Label, isNew: boolean): boole
   const placed = { ...applySolution(label, follow(label, frame)), standing: label.standing, source: label.source };
   const step = isNew ? addLabel(title, placed) : commitLabel(title, placed);
   fitToPins(title, step).catch(report);
+  if (label.source === 'hand')
+    notify('The pins now place the box, in place of your correction by hand. Undo brings it back.', 'warn');
   return true;
 }
 

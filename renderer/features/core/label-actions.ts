@@ -5,6 +5,7 @@ import { pinning } from '../../pins/pinning.svelte';
 import { diagnosis, removePin, takeOtherPose } from '../../pins/solving.svelte';
 import { editor } from '../../state/editor.svelte';
 import { commitFrame, commitLabel } from '../../state/edits';
+import { notify } from '../../state/notices.svelte';
 
 const isEditable = () => !!editor.label && !editor.label.locked;
 
@@ -24,6 +25,8 @@ function deleteLabel(): void {
   editor.select(undefined);
   editor.hidden.clear();
   commitFrame(`Delete ${editor.nameOf(label!.objId)}`, withoutLabel(stored!, selected!));
+  if (label!.standing === 'label' && editor.stored?.complete)
+    notify('This frame still counts as complete. If it shows that part, label it again or press M.');
 }
 
 export const labelActions: Action[] = [

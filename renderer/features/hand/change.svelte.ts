@@ -1,5 +1,7 @@
 import { SvelteMap } from 'svelte/reactivity';
+import { cornersOf, type Bounds } from '#shared/geometry/bounds';
 import { samePose, type Pose } from '#shared/geometry/pose';
+import { poseDistance } from '#shared/geometry/symmetry';
 import { changeBetween } from '#shared/hand/labels';
 import type { Frame } from '#shared/labels/frame';
 import { grabKeys } from '../../actions/keys';
@@ -7,6 +9,15 @@ import { editor } from '../../state/editor.svelte';
 import { endPreview, previewLabel } from '../../state/edits';
 import type { SceneDocument } from '../../state/scene.svelte';
 import { figure, unitOf } from '../../ui/format';
+
+/** By the part's worst corner, as snapping and the 95% bound measure it. */
+export const movement = (before: Pose, after: Pose, bounds: Bounds): { mm: number; degrees: number } => ({
+  ...changeBetween(before, after, bounds),
+  mm: poseDistance(before, after, cornersOf(bounds)),
+});
+
+/** Less than this share of the diameter is a solver's rounding. */
+const LEAST_SHOWN = 1e-4;
 
 export const changeText = ({ mm, degrees }: { mm: number; degrees: number }): string =>
   `${figure(mm)} ${unitOf(editor.part)} and ${figure(degrees)}°`;
@@ -21,8 +32,9 @@ class Change {
   readonly before: Pose | undefined = $derived(this.#before.get(editor.selected ?? -1));
   readonly amount = $derived.by(() => {
     const now = (this.blinking ? editor.stored : editor.frame)?.labels[editor.selected ?? -1];
-    if (!this.before || !now || !editor.part || samePose(this.before, now.pose)) return undefined;
-    return changeBetween(this.before, now.pose, editor.part.bounds);
+    if (!this.before || !now || !editor.part) return undefined;
+    const moved = movement(this.before, now.pose, editor.part.bounds);
+    return moved.mm > LEAST_SHOWN * editor.part.diameter ? moved : undefined;
   });
 
   /** Call it with every new state of the open frame. */

@@ -2,14 +2,14 @@
 import { cornersOf } from '#shared/geometry/bounds';
 import { samePose } from '#shared/geometry/pose';
 import { poseDistance } from '#shared/geometry/symmetry';
-import { changeBetween, pinsHolding, placedByHand } from '#shared/hand/labels';
+import { pinsHolding, placedByHand } from '#shared/hand/labels';
 import type { Label } from '#shared/labels/label';
 import { commitPins, follow } from '../../pins/solving.svelte';
 import { editor } from '../../state/editor.svelte';
 import { commitLabel } from '../../state/edits';
 import { notify } from '../../state/notices.svelte';
 import { saves } from '../../state/saves.svelte';
-import { changeText } from './change.svelte';
+import { changeText, movement } from './change.svelte';
 
 /** A smaller difference, as a share of the diameter, is the solver's rounding. */
 const NOTICEABLE = 0.001;
@@ -53,7 +53,7 @@ async function watchTakeover(placed: Label, pins: Label['pins']): Promise<void> 
     if (label && samePose(label.pose, now.pose)) commitLabel('Keep the pose', { ...placed, pins: label.pins });
     else notify('That label has changed since, or is not selected. Undo goes back to your pose.', 'warn');
   };
-  const moved = changeText(changeBetween(placed.pose, now.pose, part.bounds));
+  const moved = changeText(movement(placed.pose, now.pose, part.bounds));
   notify(
     `The pins now fix the pose by themselves, ${moved} from ${placed.source === 'snap' ? 'the snapped one' : 'where you had put it'}.`,
     'warn',

@@ -1,5 +1,5 @@
 import type { Pose } from '#shared/geometry/pose';
-import { changeBetween, placedByHand } from '#shared/hand/labels';
+import { placedByHand } from '#shared/hand/labels';
 import { rested, restingCue, stancesOf, type Plane, type Stances } from '#shared/hand/resting';
 import { tableInDepth, tableOfWorld, tableUnder, type PlacedPart } from '#shared/hand/table';
 import type { Frame } from '#shared/labels/frame';
@@ -11,7 +11,7 @@ import { editor } from '../../state/editor.svelte';
 import { commitLabel } from '../../state/edits';
 import { notify } from '../../state/notices.svelte';
 import { saves } from '../../state/saves.svelte';
-import { changeText } from './change.svelte';
+import { changeText, movement } from './change.svelte';
 import { openDepth } from './open-depth.svelte';
 
 const known = new WeakMap<Model, Stances>();
@@ -67,9 +67,7 @@ class Table {
     const pose = this.constrain(label.pose);
     // Resting does not make a draft's few pins enough.
     commitLabel('Rest on the table', label.standing === 'draft' ? { ...label, pose } : placedByHand(label, pose));
-    notify(
-      `Held on the table, ${origin}. It moved ${changeText(changeBetween(label.pose, pose, editor.part!.bounds))}.`,
-    );
+    notify(`Held on the table, ${origin}. It moved ${changeText(movement(label.pose, pose, editor.part!.bounds))}.`);
   }
 
   constrain(pose: Pose): Pose {

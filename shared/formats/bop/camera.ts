@@ -15,7 +15,10 @@ import { asNumbers, asObject, isId, isNumber, numberAt, parseJson, patched, type
 import { madeRigid, storedPose } from './pose';
 
 /** What scene_camera.json says of a frame. */
-export type FrameCamera = Pick<Frame, 'camera' | 'focalEstimated' | 'depthScale' | 'worldToCamera' | 'timeUs'>;
+export type FrameCamera = Pick<
+  Frame,
+  'camera' | 'focalEstimated' | 'depthScale' | 'worldToCamera' | 'timeUs' | 'originalName'
+>;
 
 const anyNumbers = (value: unknown, what: string): number[] => {
   if (!Array.isArray(value)) throw new InputError(`${what} must be a list of numbers`);
@@ -76,6 +79,7 @@ export function readFrameCamera(value: unknown): FrameCamera {
     ...depthScaleOf(entry),
     ...(placed && { worldToCamera: placed.pose }),
     ...(isNumber(entry.time_us) && { timeUs: entry.time_us }),
+    ...(typeof entry.original_name === 'string' && { originalName: entry.original_name }),
   };
 }
 

@@ -57,6 +57,14 @@ export class AppWindow {
     }, paths);
   }
 
+  /** Drags files or folders in from the desktop. */
+  async drop(...files) {
+    const devtools = await this.page.context().newCDPSession(this.page);
+    const data = { items: [], files, dragOperationsMask: 1 };
+    for (const type of ['dragEnter', 'dragOver', 'drop'])
+      await devtools.send('Input.dispatchDragEvent', { type, x: 600, y: 300, data });
+  }
+
   async atFrame(imId) {
     await expect(this.page.getByRole('spinbutton', { name: 'Frame' })).toHaveValue(String(imId));
   }
