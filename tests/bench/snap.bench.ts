@@ -44,17 +44,20 @@ function snapEach(frames, startOf, useDepth) {
   });
 }
 
+/** Returns the median time with depth. */
 async function rendered(report) {
   const frames = (
     await Promise.all([1, 2, 3].map((scene) => framesWithEvidence(dataPath(`rendered/val/00000${scene}`))))
   ).flat();
+  let ms;
   for (const useDepth of [false, true]) {
     const random = seededRandom(11);
     const results = snapEach(frames, (frame, models) => withRoughLabels(frame, models, random), useDepth);
     const what = useDepth ? 'photo and depth' : 'photo';
     const bounded = results.filter(({ bound }) => bound);
     const covered = (100 * bounded.filter(({ error, bound }) => error <= bound).length) / bounded.length;
-    report({ measure: `Snap a label, ${what}, median`, ours: median(results.map(({ ms }) => ms)), ...BUDGET });
+    ms = median(results.map((result) => result.ms));
+    report({ measure: `Snap a label, ${what}, median`, ours: ms, ...BUDGET });
     report({
       measure: `Errors inside the stated bound, ${what}`,
       ours: covered,
@@ -65,6 +68,7 @@ async function rendered(report) {
       atMost: 99,
     });
   }
+  return ms;
 }
 
 async function fromTruth(report, set) {
@@ -97,8 +101,8 @@ async function large(report) {
 }
 
 /** Both as commands on one core, with reading the images, less the time that each takes on a scene with no labels. */
-async function besideIcp(report) {
-  const measure = 'refine on one core, speed beside Open3D ICP';
+async function besideIcp(report, warmMs) {
+  const measure = 'Speed beside Open3D ICP';
   const obstacle = await toolObstacle('peers.py', 'cv2, open3d');
   if (obstacle) return report({ measure, ours: `skipped: ${obstacle}` });
   const rough = readJson(dataPath('rendered/val/000001/tasks/rough.json'));
@@ -122,14 +126,16 @@ async function besideIcp(report) {
     baseline: theirs,
     against: 'Open3D ICP',
   });
-  report({ measure, ours: theirs / ours, unit: '×', atLeast: 15 });
+  report({ measure: `${measure}, a command on 40 labels`, ours: theirs / ours, unit: '×', atLeast: 15 });
+  report({ measure: `${measure}, a snap with the images at hand`, ours: theirs / warmMs, unit: '×', atLeast: 15 });
 }
 
 export default async (report) => {
+  let warmMs;
   if (hasData) {
-    await rendered(report);
+    warmMs = await rendered(report);
     for (const set of ['lmo', 'ycbv']) await fromTruth(report, set);
   } else report({ measure: 'Snap on public data', ours: `skipped: ${NO_DATA}` });
   await large(report);
-  await besideIcp(report);
+  await besideIcp(report, warmMs);
 };

@@ -1,8 +1,9 @@
-import { projectInto, unprojectInto, type Camera } from '../../camera/camera';
+import { unprojectInto, type Camera } from '../../camera/camera';
 import type { Pose } from '../../geometry/pose';
 import { median } from '../../geometry/scalar';
 import type { DepthImage } from '../../image/image';
 import type { Cue } from '../optimise';
+import { place, placed } from './place';
 import type { Samples } from './sight';
 import { TUNING } from './tuning';
 
@@ -16,11 +17,11 @@ export interface DepthPairs {
   readonly values: Float64Array;
 }
 
-const pixel = new Float64Array(8);
+const ray = new Float64Array(2);
 
 export function pairWithDepth(
   surface: Samples,
-  { R, t }: Pose,
+  pose: Pose,
   camera: Camera,
   depth: DepthImage,
   most: number,
@@ -30,21 +31,16 @@ export function pairWithDepth(
   let count = 0;
   for (let i = 0; i < wanted; i++) {
     const from = 6 * Math.floor(((i + 0.5) * surface.count) / wanted);
-    const x = surface.values[from];
-    const y = surface.values[from + 1];
-    const z = surface.values[from + 2];
-    const expected = R[6] * x + R[7] * y + R[8] * z + t[2];
-    if (!(expected > 0)) continue;
-    projectInto(camera, R[0] * x + R[1] * y + R[2] * z + t[0], R[3] * x + R[4] * y + R[5] * z + t[1], expected, pixel);
-    const u = Math.round(pixel[0]);
-    const v = Math.round(pixel[1]);
+    if (!place(camera, pose, surface.values, from)) continue;
+    const u = Math.round(placed[0]);
+    const v = Math.round(placed[1]);
     if (!(u >= 0 && v >= 0 && u < depth.width && v < depth.height)) continue;
     const measured = depth.mm[v * depth.width + u];
     if (!(measured > 0)) continue;
-    unprojectInto(camera, u, v, pixel);
+    unprojectInto(camera, u, v, ray);
     for (let k = 0; k < 6; k++) values[PAIR * count + k] = surface.values[from + k];
-    values[PAIR * count + 6] = pixel[0] * measured;
-    values[PAIR * count + 7] = pixel[1] * measured;
+    values[PAIR * count + 6] = ray[0] * measured;
+    values[PAIR * count + 7] = ray[1] * measured;
     values[PAIR * count++ + 8] = measured;
   }
   return { count, share: 1 / Math.max(wanted, 1), values };

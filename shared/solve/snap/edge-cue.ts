@@ -1,10 +1,7 @@
-import { projectInto, type Camera } from '../../camera/camera';
 import { median } from '../../geometry/scalar';
 import type { Cue } from '../optimise';
 import { LINE, type Lines } from './lines';
 import { TUNING } from './tuning';
-
-const pixel = new Float64Array(8);
 
 /** The odds that line `line` has its edge at `place`, then the mean distance from the peaks that say so. */
 export function matchLine(
@@ -81,28 +78,27 @@ export const biasPrior =
  * costs nothing. Neighbours err together, so the whole contour counts as only a few measurements.
  * The first extra unknown, if there is one, moves the whole outline outwards, in pixels.
  */
-export function edgeCue(lines: Lines, camera: Camera, sigmaPx: number): Cue {
+export function edgeCue(lines: Lines, sigmaPx: number): Cue {
   const { count, values, outer } = lines;
   const each = TUNING.worth * lines.share;
   const { miss } = TUNING;
   return ({ R, t }, equations, extras) => {
     const biased = extras.length > 0;
+    const bias = biased ? extras[0] : 0;
     let product = 1;
     for (let line = 0, at = 0; line < count; line++, at += LINE) {
       const x = values[at];
       const y = values[at + 1];
       const z = values[at + 2];
-      const nu = values[at + 5];
-      const nv = values[at + 6];
-      const depth = R[6] * x + R[7] * y + R[8] * z + t[2];
-      if (!(depth > 0)) {
+      const nearness = 1 / (R[6] * x + R[7] * y + R[8] * z + t[2]);
+      if (!(nearness > 0)) {
         equations.cost = Infinity;
         return;
       }
-      projectInto(camera, R[0] * x + R[1] * y + R[2] * z + t[0], R[3] * x + R[4] * y + R[5] * z + t[1], depth, pixel);
-      const place =
-        (pixel[0] - values[at + 3]) * nu + (pixel[1] - values[at + 4]) * nv + (biased ? outer[line] * extras[0] : 0);
-      matchLine(lines, line, place, sigmaPx, match);
+      const gx = values[at + 7] * nearness;
+      const gy = values[at + 8] * nearness;
+      const sideways = gx * (R[0] * x + R[1] * y + R[2] * z + t[0]) + gy * (R[3] * x + R[4] * y + R[5] * z + t[1]);
+      matchLine(lines, line, sideways + values[at + 9] + outer[line] * bias, sigmaPx, match);
       const likelihood = match[0] + miss;
       product *= likelihood / (1 + miss);
       if ((line & 31) === 31) {
@@ -110,15 +106,7 @@ export function edgeCue(lines: Lines, camera: Camera, sigmaPx: number): Cue {
         product = 1;
       }
       if (match[0] < 1e-3) continue;
-      equations.setPointRow(
-        R,
-        x,
-        y,
-        z,
-        nu * pixel[2] + nv * pixel[5],
-        nu * pixel[3] + nv * pixel[6],
-        nu * pixel[4] + nv * pixel[7],
-      );
+      equations.setPointRow(R, x, y, z, gx, gy, -sideways * nearness);
       if (biased) equations.row[6] = outer[line];
       equations.addRow(match[1], (each * match[0]) / (likelihood * sigmaPx * sigmaPx), 0);
     }

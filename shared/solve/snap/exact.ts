@@ -38,7 +38,7 @@ function shaken(view: ViewEvidence, cues: readonly Cue[], fit: Optimum): Optimum
 }
 
 export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opinion {
-  const { model, camera, sizePx, mmPerPx, rayMmPerPx } = view;
+  const { model, sizePx, mmPerPx, rayMmPerPx } = view;
   const { scanned } = model.edges;
   const held = leash(view, found);
   let fit: Optimum = { pose: found, extras: new Float64Array(1), cost: 0, information: new Float64Array(0) };
@@ -54,10 +54,10 @@ export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opi
   );
   if (view.depth) {
     // Depth and photo may be registered a few pixels apart, and the search had to please both.
-    descend(bias, edgeCue(lines, camera, 1.5));
+    descend(bias, edgeCue(lines, 1.5));
     lines = view.lines(fit.pose, 0.8, most / 2);
   }
-  descend(bias, edgeCue(lines, camera, scanned ? 1 : TUNING.shakeSigmaPx));
+  descend(bias, edgeCue(lines, scanned ? 1 : TUNING.shakeSigmaPx));
   if (fit.information.length > 0) fit = shaken(view, [held, ...cues], fit);
 
   lines = view.lines(fit.pose, 0.5, most);
@@ -66,7 +66,7 @@ export function photoOpinion(view: ViewEvidence, found: Pose, most: number): Opi
   const shading = view.shading(fit.pose);
   if (shading) fit = { ...fit, extras: Float64Array.of(fit.extras[0], ...shading.lights) };
   for (const sigmaPx of finestPx < 0.35 ? [0.4, finestPx] : [finestPx]) {
-    descend(bias, edgeCue(lines, camera, sigmaPx), ...(shading ? [shading.cue] : []));
+    descend(bias, edgeCue(lines, sigmaPx), ...(shading ? [shading.cue] : []));
   }
 
   // Where mesh and photo still differ in shape, the pose has soaked up a like amount unseen.

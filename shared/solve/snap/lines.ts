@@ -1,13 +1,16 @@
-import { projectInto } from '../../camera/camera';
 import type { Pose } from '../../geometry/pose';
 import { withRoom } from '../../mesh/raster-canvas';
 import { colourBin } from './colours';
 import type { Patch } from './patch';
+import { place, placed } from './place';
 import type { Sight } from './sight';
 import { TUNING } from './tuning';
 
-/** Numbers a line in `Lines.values`: the model point, the pixel where the line was laid, and its direction. */
-export const LINE = 7;
+/**
+ * Numbers a line in `Lines.values`: the model point; the pixel where the line was laid, and its direction; and the
+ * vector a for which a point X in camera axes shows a . X / z pixels along the line. The lens is taken as straight there.
+ */
+export const LINE = 10;
 const MOST_STEPS = 129;
 const OVEREXPOSED = 0.985;
 
@@ -37,10 +40,13 @@ export interface LineSearch {
   readonly most: number;
   /** From `partOdds`. */
   readonly odds?: Float32Array;
-  hidden(u: number, v: number, z: number): boolean;
+  /** Takes a point as `place` gives it. */
+  hidden(point: Float64Array): boolean;
 }
 
-const pixel = new Float64Array(8);
+/** The first pixel of a line, its step and the way to its neighbours. As arguments, V8 would allocate each number. */
+const walk = new Float64Array(6);
+const sharpness = new Float64Array(MOST_STEPS);
 const light = new Float64Array(3 * MOST_STEPS);
 const tone = new Float64Array(3 * MOST_STEPS);
 /** How fast the tone changes along the model's edge, where it should not change at all. */
@@ -50,16 +56,13 @@ let peakRoom = new Float64Array(0);
 const oddsBefore = new Float64Array(MOST_STEPS + 1);
 
 /** Fills `light` and `tone` along a line, averaged with a neighbour on each side. What lies outside repeats the border. */
-function readProfile(
-  patch: Patch,
-  u: number,
-  v: number,
-  du: number,
-  dv: number,
-  sideU: number,
-  sideV: number,
-  steps: number,
-): void {
+function readProfile(patch: Patch, steps: number): void {
+  const u = walk[0];
+  const v = walk[1];
+  const du = walk[2];
+  const dv = walk[3];
+  const sideU = walk[4];
+  const sideV = walk[5];
   const { light: source, width } = patch;
   const right = width - 1.001;
   const bottom = patch.height - 1.001;
@@ -98,37 +101,31 @@ function readProfile(
   }
 }
 
-/** Cameras and JPEG keep brightness sharper than hue, so hue counts less. */
-function changeAt(profile: Float64Array, step: number, hueWeight: number): number {
-  const a = 3 * (step - 1);
-  const b = 3 * (step + 1);
-  const red = profile[b] - profile[a];
-  const green = profile[b + 1] - profile[a + 1];
-  const blue = profile[b + 2] - profile[a + 2];
-  const grey = 0.299 * red + 0.587 * green + 0.114 * blue;
-  return Math.sqrt(
-    3 * grey * grey +
-      hueWeight * ((red - grey) * (red - grey) + (blue - grey) * (blue - grey) + (green - grey) * (green - grey)),
-  );
+/** Fills `contrast` from the tones, and `sharpness` from the light. Cameras and JPEG blur hue, so there it counts less. */
+function measureChanges(steps: number): void {
+  for (let pass = 0; pass < 2; pass++) {
+    const profile = pass ? light : tone;
+    const changes = pass ? sharpness : contrast;
+    const hueWeight = pass ? TUNING.placeHue : 1;
+    for (let step = 1, at = 0; step < steps - 1; step++, at += 3) {
+      const red = profile[at + 6] - profile[at];
+      const green = profile[at + 7] - profile[at + 1];
+      const blue = profile[at + 8] - profile[at + 2];
+      const grey = 0.299 * red + 0.587 * green + 0.114 * blue;
+      const hue = (red - grey) * (red - grey) + (green - grey) * (green - grey) + (blue - grey) * (blue - grey);
+      changes[step] = Math.sqrt(3 * grey * grey + hueWeight * hue);
+    }
+  }
 }
 
 /** Where, in steps, light changes fastest near a peak of contrast. */
-function placeOfPeak(step: number, steps: number): number {
-  const hue = TUNING.placeHue;
-  let before = changeAt(light, step - 1, hue);
-  let here = changeAt(light, step, hue);
-  let after = changeAt(light, step + 1, hue);
-  if (after > here && after > before && step + 3 < steps) {
-    before = here;
-    here = after;
-    after = changeAt(light, ++step + 1, hue);
-  } else if (before > here && step - 3 >= 0) {
-    after = here;
-    here = before;
-    before = changeAt(light, --step - 1, hue);
-  }
-  const bend = 2 * here - before - after;
-  return bend > 0 ? step + Math.max(-0.6, Math.min(0.6, (after - before) / (2 * bend))) : step;
+function placeOfPeak(peak: number, steps: number): number {
+  const towards = sharpness[peak + 1] > sharpness[peak - 1] ? peak + 1 : peak - 1;
+  const step = towards > 1 && towards < steps - 2 && sharpness[towards] > sharpness[peak] ? towards : peak;
+  const bend = 2 * sharpness[step] - sharpness[step - 1] - sharpness[step + 1];
+  return bend > 0
+    ? step + Math.max(-0.6, Math.min(0.6, (sharpness[step + 1] - sharpness[step - 1]) / (2 * bend)))
+    : step;
 }
 
 /** How much more the colours inside of a step look like the part than those outside. */
@@ -140,7 +137,8 @@ function regionOdds(step: number, steps: number, width: number): number {
   return Math.exp((TUNING.regionGain * (inside - outside)) / width);
 }
 
-export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }: Pose, search: LineSearch): Lines {
+export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Pose, search: LineSearch): Lines {
+  const { R } = pose;
   const { base, patch, stepPx, odds } = search;
   const { contrastFloor, clutterFloor } = TUNING;
   const wanted = Math.min(contour.count, search.most);
@@ -158,40 +156,34 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
   let glaring = 0;
   for (let i = 0; i < wanted; i++) {
     const sample = Math.floor(((i + 0.5) * contour.count) / wanted);
-    const x = contour.values[6 * sample];
-    const y = contour.values[6 * sample + 1];
-    const z = contour.values[6 * sample + 2];
-    const depth = R[6] * x + R[7] * y + R[8] * z + t[2];
-    if (!(depth > 0)) continue;
-    projectInto(
-      base.camera,
-      R[0] * x + R[1] * y + R[2] * z + t[0],
-      R[3] * x + R[4] * y + R[5] * z + t[1],
-      depth,
-      pixel,
-    );
-    const u = pixel[0];
-    const v = pixel[1];
-    if (!(u >= 1 && v >= 1 && u <= base.width - 2 && v <= base.height - 2) || search.hidden(u, v, depth)) continue;
+    if (!place(base.camera, pose, contour.values, 6 * sample)) continue;
+    const u = placed[0];
+    const v = placed[1];
+    if (!(u >= 1 && v >= 1 && u <= base.width - 2 && v <= base.height - 2) || search.hidden(placed)) continue;
     const mx = contour.values[6 * sample + 3];
     const my = contour.values[6 * sample + 4];
     const mz = contour.values[6 * sample + 5];
     // The edge lies in a plane through the eye, and a normal maps by the inverse transpose of the projection.
     const cx = R[0] * mx + R[1] * my + R[2] * mz;
     const cy = R[3] * mx + R[4] * my + R[5] * mz;
-    let nu = pixel[6] * cx - pixel[5] * cy;
-    let nv = pixel[2] * cy - pixel[3] * cx;
+    let nu = placed[6] * cx - placed[5] * cy;
+    let nv = placed[2] * cy - placed[3] * cx;
     const length = Math.sqrt(nu * nu + nv * nv);
     if (!(length > 0)) continue;
     nu /= length;
     nv /= length;
 
-    const du = nu * stepPx * zoom;
-    const dv = nv * stepPx * zoom;
-    readProfile(patch, (u + 0.5) * zoom - 0.5 - half * du, (v + 0.5) * zoom - 0.5 - half * dv, du, dv, -nv, nu, steps);
+    walk[2] = nu * stepPx * zoom;
+    walk[3] = nv * stepPx * zoom;
+    walk[0] = (u + 0.5) * zoom - 0.5 - half * walk[2];
+    walk[1] = (v + 0.5) * zoom - 0.5 - half * walk[3];
+    walk[4] = -nv;
+    walk[5] = nu;
+    readProfile(patch, steps);
+    measureChanges(steps);
     if (Math.max(tone[3 * (half - beside) + 1], tone[3 * (half + beside) + 1]) > OVEREXPOSED) glaring++;
     let mean = 0;
-    for (let step = 1; step < steps - 1; step++) mean += contrast[step] = changeAt(tone, step, 1);
+    for (let step = 1; step < steps - 1; step++) mean += contrast[step];
     const usual = mean / (steps - 2) + contrastFloor;
     const regions = odds !== undefined && isOuter[sample] === 1;
     for (let step = 0; regions && step < steps; step++) {
@@ -214,13 +206,13 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, { R, t }
     const clutter = sum / ((steps - 4) * stepPx) + clutterFloor;
     for (let peak = first; peak < peakCount; peak++) peaks[2 * peak + 1] /= clutter;
 
-    values[LINE * count] = x;
-    values[LINE * count + 1] = y;
-    values[LINE * count + 2] = z;
+    for (let axis = 0; axis < 3; axis++) values[LINE * count + axis] = contour.values[6 * sample + axis];
     values[LINE * count + 3] = u;
     values[LINE * count + 4] = v;
     values[LINE * count + 5] = nu;
     values[LINE * count + 6] = nv;
+    for (let axis = 0; axis < 3; axis++)
+      values[LINE * count + 7 + axis] = placed[8] * (nu * placed[2 + axis] + nv * placed[5 + axis]);
     outer[count] = isOuter[sample];
     firstPeak[++count] = peakCount;
   }

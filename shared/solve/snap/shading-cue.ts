@@ -1,4 +1,3 @@
-import { projectInto } from '../../camera/camera';
 import { solveSymmetric } from '../../geometry/linear';
 import { invert, type Pose } from '../../geometry/pose';
 import { median } from '../../geometry/scalar';
@@ -7,6 +6,7 @@ import { vertexNormals } from '../../mesh/normals';
 import { NormalEquations } from '../equations';
 import type { Cue } from '../optimise';
 import type { Patch } from './patch';
+import { place, placed } from './place';
 import { TUNING } from './tuning';
 
 /** Numbers a point: its place, its normal, and the grey of its paint. */
@@ -31,7 +31,6 @@ export function shadingPoints(mesh: Mesh): Float32Array {
   return points;
 }
 
-const pixel = new Float64Array(8);
 /** The photo's grey, and its slopes along u and v. */
 const grey = new Float64Array(3);
 
@@ -42,8 +41,10 @@ export function greyOf({ light, width, height }: Patch): Float32Array {
   return values;
 }
 
-/** A quadratic B-spline, which is smooth where bilinear slopes would jump. */
-function readGrey(greys: Float32Array, { width, height }: Patch, u: number, v: number): void {
+/** Reads at the point last placed, by a quadratic B-spline, which is smooth where bilinear slopes would jump. */
+function readGrey(greys: Float32Array, { width, height }: Patch): void {
+  const u = placed[0];
+  const v = placed[1];
   const column = Math.min(Math.max(Math.round(u), 1), width - 2);
   const row = Math.min(Math.max(Math.round(v), 1), height - 2);
   const x = Math.min(Math.max(u - column, -0.5), 0.5);
@@ -70,24 +71,17 @@ export function shownPoints(
   most: number,
   shows: (u: number, v: number, z: number) => boolean,
 ): Float32Array {
-  const { R, t } = pose;
   const [ex, ey, ez] = invert(pose).t;
   const shown: number[] = [];
   for (let at = 0; at < all.length; at += SHADED) {
-    const x = all[at];
-    const y = all[at + 1];
-    const z = all[at + 2];
-    const depth = R[6] * x + R[7] * y + R[8] * z + t[2];
-    if (!(depth > 0) || (ex - x) * all[at + 3] + (ey - y) * all[at + 4] + (ez - z) * all[at + 5] < 0.2 * depth)
-      continue;
-    projectInto(
-      patch.camera,
-      R[0] * x + R[1] * y + R[2] * z + t[0],
-      R[3] * x + R[4] * y + R[5] * z + t[1],
-      depth,
-      pixel,
-    );
-    if (shows(pixel[0], pixel[1], depth)) shown.push(at);
+    const facing = (ex - all[at]) * all[at + 3] + (ey - all[at + 1]) * all[at + 4] + (ez - all[at + 2]) * all[at + 5];
+    if (
+      facing > 0 &&
+      place(patch.camera, pose, all, at) &&
+      facing >= 0.2 * placed[8] &&
+      shows(placed[0], placed[1], placed[8])
+    )
+      shown.push(at);
   }
   const count = Math.min(shown.length, most);
   const points = new Float32Array(SHADED * count);
@@ -98,18 +92,9 @@ export function shownPoints(
   return points;
 }
 
-function readPoint(points: Float32Array, at: number, { R, t }: Pose, patch: Patch, greys: Float32Array): void {
-  const x = points[at];
-  const y = points[at + 1];
-  const z = points[at + 2];
-  projectInto(
-    patch.camera,
-    R[0] * x + R[1] * y + R[2] * z + t[0],
-    R[3] * x + R[4] * y + R[5] * z + t[1],
-    R[6] * x + R[7] * y + R[8] * z + t[2],
-    pixel,
-  );
-  readGrey(greys, patch, pixel[0], pixel[1]);
+function readPoint(points: Float32Array, at: number, pose: Pose, patch: Patch, greys: Float32Array): void {
+  place(patch.camera, pose, points, at);
+  readGrey(greys, patch);
 }
 
 /** Writes how the point's grey grows with each of the lights into `row`, and returns the grey that they give it. */
@@ -178,9 +163,9 @@ export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Arr
         points[at],
         points[at + 1],
         points[at + 2],
-        du * pixel[2] + dv * pixel[5],
-        du * pixel[3] + dv * pixel[6],
-        du * pixel[4] + dv * pixel[7],
+        du * placed[2] + dv * placed[5],
+        du * placed[3] + dv * placed[6],
+        du * placed[4] + dv * placed[7],
       );
       const miss = shade(points, at, lights, equations.row, 7) - grey[0];
       const spread = 1 + miss * miss * falloff;

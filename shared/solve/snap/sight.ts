@@ -134,6 +134,12 @@ function sampleContour(model: SnapModel, { R, t }: Pose, eye: Vec3, camera: Came
   return { contour: { count, values }, outer, inside: count / (count + USUALLY_VISIBLE * outside || 1) };
 }
 
+function coveredPixels(z: Float32Array): number {
+  let covered = 0;
+  for (let at = 0; at < z.length; at++) if (z[at] > 0) covered++;
+  return covered;
+}
+
 function sampleSurface(
   { edges: { planes } }: SnapModel,
   { R }: Pose,
@@ -142,9 +148,7 @@ function sampleSurface(
   raster: Raster,
 ): Samples {
   const { width, height, z, triangles } = raster;
-  let covered = 0;
-  for (let at = 0; at < z.length; at++) if (z[at] > 0) covered++;
-  const stride = Math.max(1, Math.round(Math.sqrt(covered / SURFACE_SAMPLES)));
+  const stride = Math.max(1, Math.round(Math.sqrt(coveredPixels(z) / SURFACE_SAMPLES)));
   const values = new Float32Array(6 * Math.ceil(width / stride) * Math.ceil(height / stride));
   let count = 0;
   for (let row = 0; row < height; row += stride) {

@@ -184,7 +184,7 @@ export class ViewEvidence {
 
   /** The image's cues for poses about `sigmaPx` from this one. */
   cues(pose: Pose, sigmaPx: number, most: number): Cue[] {
-    const edges = edgeCue(this.lines(pose, sigmaPx, most), this.camera, sigmaPx);
+    const edges = edgeCue(this.lines(pose, sigmaPx, most), sigmaPx);
     const pairs = this.depthPairs(pose, sigmaPx, most);
     return pairs ? [edges, depthCue(pairs, this.depthSigma(sigmaPx))] : [edges];
   }
@@ -278,7 +278,7 @@ export class ViewEvidence {
   private linesOf(sight: Sight, pose: Pose, reachPx: number, stepPx: number, most: number, sigmaPx: number): Lines {
     const { patches, odds } = this;
     const patch = this.patchAt(Math.max(0, Math.log2(stepPx)));
-    const hidden = (u: number, v: number, z: number) => this.hidden(u, v, z, sigmaPx);
+    const hidden = (point: Float64Array) => this.hidden(point[0], point[1], point[8], sigmaPx);
     return searchLines(sight, pose, { base: patches[0], patch, reachPx, stepPx, most, odds, hidden });
   }
 
