@@ -1,7 +1,7 @@
 import { boardSpec, parseBoard } from '#shared/charuco/board';
 import { MIN_CORNERS, whyUnseen } from '#shared/charuco/detect';
 import { InputError, UsageError } from '#shared/errors';
-import { writeOpenCvYaml } from '#shared/formats/calibration/opencv';
+import { writeOpenCv } from '#shared/formats/calibration/opencv';
 import type { ImageSize } from '#shared/image/image';
 import { pixelsText, sameSize } from '#shared/image/size';
 import { spreadOver } from '#shared/placement/witness';
@@ -44,12 +44,13 @@ export default implement(calibrateJob, async ({ images, charuco, fisheye, out },
   }
   const found = sightings.map(({ corners }) => corners);
   const result = calibrateCamera(await loadOpenCv(), found, size, fisheye ? 'fisheye' : 'opencv');
-  const yaml = writeOpenCvYaml(result.camera, size, {
+  const record = {
     board: boardSpec(board),
     nr_of_frames: result.views,
     avg_reprojection_error: result.rmsPx,
     ...Object.fromEntries(Object.entries(result.uncertainty).map(([name, bound]) => [`${name}_uncertainty_95`, bound])),
-  });
-  if (out) await writeOutput(out, yaml);
+  };
+  const language = (['json', 'xml'] as const).find((ending) => out?.toLowerCase().endsWith(`.${ending}`));
+  if (out) await writeOutput(out, writeOpenCv(result.camera, size, record, language));
   return { ...result, photos: photos.length };
 });

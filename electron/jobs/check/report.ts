@@ -2,7 +2,7 @@ import { reportPage, worstLabels } from '#shared/audit/report/page';
 import { finalLabels } from '#shared/labels/frame';
 import type { CheckResult } from '#shared/service/jobs/check';
 import type { Dataset } from '../../dataset/types';
-import { writeAtomic } from '../../files/write';
+import { writeOutput } from '../../files/write';
 import type { JobContext } from '../job';
 import { meshSources } from '../masks/meshes';
 import { mapTasks } from '../pool';
@@ -31,7 +31,7 @@ export async function writeReport(
     context.progress({ done, total: inputs.size, text: 'Drawing the report' }),
   );
   const pictures = new Map([...inputs.keys()].map((rank, i) => [worst[rank], urls[i]]));
-  await writeAtomic(
+  await writeOutput(
     path,
     reportPage(
       dataset.summary,

@@ -1,5 +1,5 @@
-import { mkdir, stat } from 'node:fs/promises';
-import { dirname, extname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
+import { extname, join } from 'node:path';
 import { InputError, UsageError } from '#shared/errors';
 import { splitOf } from '#shared/formats/bop/splits';
 import { resultsFileName, writeResults, type Prediction } from '#shared/formats/results/csv';
@@ -7,7 +7,7 @@ import { sceneName } from '#shared/labels/frame';
 import { LEAST_VISIBLE } from '#shared/masks/visibility';
 import { exportResultsJob } from '#shared/service/jobs/results';
 import { ifPresent } from '../../files/errors';
-import { writeAtomic } from '../../files/write';
+import { writeOutput } from '../../files/write';
 import { Outgoing } from '../convert/outgoing';
 import { implement } from '../job';
 import { orderMasks } from '../masks/draw';
@@ -56,8 +56,7 @@ export default implement(exportResultsJob, async ({ scope, out }, context) => {
     scope.shard?.index,
   );
   const path = isFolder ? join(out, name) : out;
-  await mkdir(dirname(path), { recursive: true });
-  await writeAtomic(path, writeResults(rows));
+  await writeOutput(path, writeResults(rows));
   outgoing.report(context);
   return { path, rows: rows.length };
 });

@@ -103,7 +103,10 @@ export const checkIntrinsics: Check = (scene): Verdict[] => {
   return [{ ...finding(cause, gross ? 'error' : 'warning', scene, describe(best, scene, sizes[0])), explains }];
 };
 
-/** A principal point outside the image is right for a crop, so it is a fault only if the labels miss too. */
+/**
+ * A principal point outside the image is right for a crop, so it is an error only if the labels miss too. Poses that
+ * were solved under a wrong one fit the photo all the same, so it is a warning wherever nothing tells of crops.
+ */
 export const checkImageSize: Check = (scene) => {
   const problems = new Map(
     scene.frames.flatMap(({ imId, frame, evidence }) => {
@@ -112,10 +115,14 @@ export const checkImageSize: Check = (scene) => {
     }),
   );
   const labels = scene.labels.filter(({ imId }) => problems.has(imId));
-  if (labels.filter((at) => at.seen.silhouette.count === 0 || missesPhoto(at)).length <= labels.length / 2) return [];
-  const [{ imId }] = labels;
-  const message = `${problems.get(imId)} They are likely for another image size.`;
+  const missing = labels.filter((at) => at.seen.silhouette.count === 0 || missesPhoto(at)).length > labels.length / 2;
+  const centres = new Set(scene.frames.map(({ frame: { camera } }) => `${camera.cx} ${camera.cy}`));
+  const cropped = centres.size > 1 || labels.some(({ part }) => part.scaleUnknown);
+  if (problems.size === 0 || (cropped && !missing)) return [];
+  const [[imId, problem]] = problems;
+  const at = problems.size > 1 ? scene : { ...scene, imId };
+  if (!missing) return [finding('intrinsics', 'warning', at, `${problem} That is right only for a crop.`)];
   return [
-    { ...finding('intrinsics', 'error', problems.size > 1 ? scene : { ...scene, imId }, message), explains: labels },
+    { ...finding('intrinsics', 'error', at, `${problem} They are likely for another image size.`), explains: labels },
   ];
 };

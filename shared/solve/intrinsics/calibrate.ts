@@ -124,7 +124,7 @@ function judged(fit: IntrinsicsFit, size: ImageSize, seen: number): Calibrated {
   if (rmsPx > Math.max(MAX_ERROR * side, 1)) {
     const advice = camera.lens === 'fisheye' ? '' : ' For a very wide lens, choose the fisheye model.';
     throw new InputError(
-      `No camera fits these photos: the corners are ${rmsPx.toFixed(1)} px off. The board must be flat, and zoom and focus the same in all photos.${advice}`,
+      `No camera fits these photos: the corners are ${rmsPx.toFixed(1)} px off. The board must be flat, with its squares given as across x down, and zoom and focus the same in all photos.${advice}`,
     );
   }
   const tilt = widestTilt(views);

@@ -89,6 +89,15 @@ describe('check, on a planted fault', () => {
     expect(readJson(scene, 'scene_camera.json')[2].depth_scale).toBe(1);
   });
 
+  it('warns of a principal point outside the image though no label misses, unless each frame has its own', async () => {
+    const outside = (spread) =>
+      planted(({ gt, cameras }) => {
+        for (const imId of Object.keys(gt)) [gt[imId], cameras[imId].cam_K[2]] = [[], 1324 + spread * imId];
+      }).scene;
+    expect(await faultsIn(outside(0))).toMatchObject([{ cause: 'intrinsics', severity: 'warning' }]);
+    expect(await faultsIn(outside(10))).toEqual([]);
+  });
+
   it('says by how much the camera is off', async () => {
     const [{ message }] = await faultsIn(planted(fault('cy 25 px off')).scene);
     expect(Math.abs(Number(/cy (\S+) px/.exec(message)[1]) - 25)).toBeLessThan(1);

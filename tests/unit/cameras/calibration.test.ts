@@ -4,7 +4,7 @@ import { beforeEach, describe, expect, test } from 'vitest';
 import { pinhole, toCameraMatrix } from '#shared/camera/camera';
 import { InputError, UsageError } from '#shared/errors';
 import { chooseCamera, fitCamera, namedCameras } from '#shared/formats/calibration/choose';
-import { writeOpenCvYaml } from '#shared/formats/calibration/opencv';
+import { writeOpenCv } from '#shared/formats/calibration/opencv';
 import { readCalibration } from '#shared/formats/calibration/read';
 import { apply, multiply } from '#shared/geometry/matrix';
 import { toMatrix4 } from '#shared/geometry/pose';
@@ -68,10 +68,10 @@ test('a projection matrix gives back its K at any scale, sign and pose', () => {
   fc.assert(property, { seed: 1 });
 });
 
-test('what we write reads back exactly', () => {
+test.each(['yaml', 'json', 'xml'])('what we write as %s reads back exactly', (language) => {
   const size = { width: 640, height: 480 };
   const property = fc.property(cameras, (camera) => {
-    const found = first(writeOpenCvYaml(camera, size, { board: '7x5:30:22:DICT_4X4_50' }));
+    const found = first(writeOpenCv(camera, size, { board: '7x5:30:22:DICT_4X4_50' }, language));
     expect([found.raw, found.size]).toEqual([camera, size]);
   });
   fc.assert(property, { seed: 2, numRuns: 30 });
