@@ -1,11 +1,13 @@
 import { messageOf } from '#shared/errors';
 import type { DatasetSummary } from '#shared/service/api';
+import { grabKeys } from '../actions/keys';
 import { forgetModel, forgetModels } from '../assets/models.svelte';
 import { forgetPhotos } from '../assets/photos';
 import { call } from '../service/client';
 import { editor } from './editor.svelte';
+import { background } from './jobs.svelte';
 import { forgetScenes, goTo, goToFrame, openDocuments } from './navigation';
-import { notify, report } from './notices.svelte';
+import { notices, notify, report } from './notices.svelte';
 import { saves } from './saves.svelte';
 import { view } from './settings.svelte';
 import { undoStack } from './undo.svelte';
@@ -24,6 +26,8 @@ async function show(dataset: DatasetSummary | undefined): Promise<void> {
   forgetPhotos();
   forgetModels();
   undoStack.clear();
+  // Their buttons would act on the wrong dataset.
+  notices.shown = notices.shown.filter(({ button }) => !button);
   editor.dataset = dataset;
   editor.choosePart(dataset?.parts[0]?.objId ?? -1);
   Object.assign(view, { tab: 'labels', pane: 'mesh' });
@@ -33,8 +37,18 @@ async function show(dataset: DatasetSummary | undefined): Promise<void> {
 }
 
 async function switchTo(open: () => Promise<DatasetSummary | undefined>): Promise<void> {
-  await saves.flush();
-  await show(await open());
+  if (background.runs.length > 0)
+    throw new Error(`“${background.runs[0].title}” is still running. Wait for it, or cancel it.`);
+  // An edit made now would be sent to the next dataset.
+  const freeKeys = grabKeys(() => true);
+  document.body.inert = true;
+  try {
+    await saves.flush();
+    await show(await open());
+  } finally {
+    document.body.inert = false;
+    freeKeys();
+  }
   session.recent = (await call('session', {})).recent;
 }
 
