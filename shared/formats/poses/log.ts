@@ -137,6 +137,16 @@ function entryOf(table: Table, row: Row, { keys, values: columns, split, unit, r
   };
 }
 
+/** 4x4 matrices below one another, as NumPy's `savetxt` writes them, become a row each. */
+function joinMatrices(rows: readonly Row[]): readonly Row[] {
+  const isLast = ({ cells }: Row) => cells.map((cell) => parseNumber(cell.replace(',', '.'))).join() === '0,0,0,1';
+  const stacked = rows.length % 4 === 0 && rows.every((row, i) => (i % 4 === 3 ? isLast(row) : row.cells.length === 4));
+  if (!stacked) return rows;
+  return rows.flatMap(({ line }, i) =>
+    i % 4 ? [] : { line, cells: rows.slice(i, i + 4).flatMap(({ cells }) => cells) },
+  );
+}
+
 function readTableLog(bytes: Uint8Array, rotation?: RotationName, columns?: readonly string[]): PoseLog {
   const isHeader = (keys: string[]) => {
     const roles = keys.map((key) => roleOf(key.replace(/(?<=[xyz])(mm|cm|m|in)$/, '')));
@@ -145,7 +155,7 @@ function readTableLog(bytes: Uint8Array, rotation?: RotationName, columns?: read
     );
   };
   const read = readTable(bytes, isHeader);
-  const table = { ...read, header: columns ?? read.header };
+  const table = { ...read, rows: joinMatrices(read.rows), header: columns ?? read.header };
   if (table.rows.length === 0) throw new InputError('it holds no poses');
   const layout = table.header ? namedLayout(table.header, rotation) : plainLayout(table.rows[0], rotation);
   const width = table.header?.length ?? table.rows[0].cells.length;
@@ -163,6 +173,7 @@ function jsonEntry(item: unknown, place: string, key?: string): LogEntry {
     place,
     pose: poses[0],
     ...(key !== undefined && (/^[\d.]+$/.test(key) ? { key: Number(key) } : { name: key })),
+    ...(key !== undefined && /^\d+$/.test(key) && { id: Number(key) }),
     ...(fields.has('im_id') && { id: fields.number('im_id') }),
     ...(fields.has('image', 'file_path') && { name: fields.text('image', 'file_path') }),
     ...(fields.has('time_us', 'time', 'timestamp') && { time: fields.number('time_us', 'time', 'timestamp') }),
@@ -186,6 +197,12 @@ function readJsonLog(text: string): PoseLog {
 
 /** A robot's or a tracker's poses, from a table (TUM's included) or JSON. `columns` stands in for the header. */
 export function readPoseLog(bytes: Uint8Array, rotation?: RotationName, columns?: readonly string[]): PoseLog {
-  const isJson = /^\s*[{[]/.test(decodeText(bytes.subarray(0, 256)));
+  const start = decodeText(bytes.subarray(0, 1024));
+  // A list a line is how Python and Universal Robots print poses.
+  if (/^\s*(p\[|\[[^[\]{\n]+\]\s*\[)/.test(start)) {
+    const bare = decodeText(bytes).replaceAll(/^[ \t]*p?\[|\]/gm, '');
+    return readTableLog(new TextEncoder().encode(bare), rotation, columns);
+  }
+  const isJson = /^\s*[{[]/.test(start);
   return isJson ? readJsonLog(decodeText(bytes)) : readTableLog(bytes, rotation, columns);
 }

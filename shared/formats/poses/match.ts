@@ -130,8 +130,13 @@ function matchOf(log: PoseLog, frames: readonly FrameKeys[], { match, timeUnit }
   if (name !== undefined) return 'name';
   // A tracker numbers its own samples, so beside times its ids are not the images'.
   if (time !== undefined && (id === undefined || frames.some(({ timeUs }) => timeUs !== undefined))) return 'time';
-  if (id !== undefined && time === undefined) return 'id';
   if (key !== undefined && timeUnit) return 'time';
+  if (id !== undefined && time === undefined) return 'id';
+  // Then every way of pairing them gives the same.
+  const areIds =
+    log.entries.length === frames.length &&
+    frames.every(({ imId, timeUs }, i) => timeUs === undefined && log.entries[i].key === imId);
+  if (areIds) return 'id';
   if (key === undefined && id === undefined) return 'order';
   throw new UsageError(
     `state how its rows belong to the frames with --match ${key === undefined ? 'id|order' : 'id|time|order'}`,

@@ -15,7 +15,8 @@ const bytes = (content) => Buffer.from(typeof content === 'string' ? content : J
 const OPTIONS = { unit: '--unit', rotation: '--rotation' };
 /** x to y, y to z and z to x, at (100, 200, 300) mm. */
 const MATRIX = [0, 0, 1, 100, 1, 0, 0, 200, 0, 1, 0, 300, 0, 0, 0, 1];
-const expectMatrix = (written, stated) => expect(gap(toMatrix4(poseOf(written, stated, OPTIONS)), MATRIX)).toBeLessThan(1e-4);
+const expectMatrix = (written, stated) =>
+  expect(gap(toMatrix4(poseOf(written, stated, OPTIONS)), MATRIX)).toBeLessThan(1e-4);
 
 test.each([
   ['xyzw', [0.5, 0.5, 0.5, 0.5]],
@@ -24,7 +25,9 @@ test.each([
   ['abc-deg', [90, 0, 90]],
   ['xyz-deg', [90, 90, 0]],
   ['zyz-deg', [0, 90, 90]],
-])('%s means what robots mean by it', (rotation, values) => expectMatrix({ values: [10, 20, 30, ...values] }, { unit: 'cm', rotation }));
+])('%s means what robots mean by it', (rotation, values) =>
+  expectMatrix({ values: [10, 20, 30, ...values] }, { unit: 'cm', rotation }),
+);
 
 test('roll comes first and turns about x; A comes first and turns about z', () => {
   expect(gap(toRotationVector(ROTATIONS['rpy-rad'].toMatrix([0.3, 0, 0])), [0.3, 0, 0])).toBeLessThan(1e-12);
@@ -33,8 +36,13 @@ test('roll comes first and turns about x; A comes first and turns about z', () =
 
 test.each(ROTATION_NAMES)('%s round-trips, also in gimbal lock and through our own CSV', (rotation) => {
   const { toMatrix, fromMatrix } = ROTATIONS[rotation];
-  const quarters = fc.tuple(...[0, 1, 2].map(() => fc.constantFrom(0, 90, 180, -90))).map(ROTATIONS['abc-deg'].toMatrix);
-  fc.assert(fc.property(fc.oneof(rotations, quarters), (R) => gap(toMatrix(fromMatrix(R)), R) < 1e-7), { seed: 1 });
+  const quarters = fc
+    .tuple(...[0, 1, 2].map(() => fc.constantFrom(0, 90, 180, -90)))
+    .map(ROTATIONS['abc-deg'].toMatrix);
+  fc.assert(
+    fc.property(fc.oneof(rotations, quarters), (R) => gap(toMatrix(fromMatrix(R)), R) < 1e-7),
+    { seed: 1 },
+  );
   const property = fc.property(poses, (pose) => {
     const text = writePosesCsv([{ keys: { im_id: 3 }, pose }], 'world', { unit: 'm', rotation });
     const [entry] = readPoseLog(bytes(text.replace('relative_to', '')), rotation).entries;
@@ -47,11 +55,20 @@ const TRANSFORMS = [
   '0 0 1 0.1\n1 0 0 0.2\n0 1 0 0.3\n0 0 0 1',
   'parameters: {eye_on_hand: true}\ntransformation: {qw: 0.5, qx: 0.5, qy: 0.5, qz: 0.5, x: 0.1, y: 0.2, z: 0.3}',
   { transform: { translation: { x: 0.1, y: 0.2, z: 0.3 }, rotation: { w: 0.5, x: 0.5, y: 0.5, z: 0.5 } } },
-  { R_cam2gripper: [[0, 0, 1], [1, 0, 0], [0, 1, 0]], t_cam2gripper: [[0.1], [0.2], [0.3]] },
+  {
+    R_cam2gripper: [
+      [0, 0, 1],
+      [1, 0, 0],
+      [0, 1, 0],
+    ],
+    t_cam2gripper: [[0.1], [0.2], [0.3]],
+  },
   { unit: 'mm', camera_to_flange: MATRIX },
   '<s><T><rows>3</rows><data>0 0 1 .1 1 0 0 .2 0 1 0 .3</data></T></s>',
 ];
-test.each(TRANSFORMS)('reads the transform %j', (content) => expectMatrix(readTransform(bytes(content)), { unit: 'm' }));
+test.each(TRANSFORMS)('reads the transform %j', (content) =>
+  expectMatrix(readTransform(bytes(content)), { unit: 'm' }),
+);
 
 const LOGS = [
   '# ground truth\n# timestamp tx ty tz qx qy qz qw\n1.5 0.1 0.2 0.3 0.5 0.5 0.5 0.5\n',
@@ -70,7 +87,7 @@ test('asks for the unit, the order of a quaternion, the meaning of a first colum
   const log = readPoseLog(bytes('0 1 2 3 0 0 0 1'));
   expect(() => poseOf(log.entries[0].pose, {}, OPTIONS)).toThrow(/--unit/);
   expect(() => poseOf(log.entries[0].pose, { unit: 'm' }, OPTIONS)).toThrow(/--rotation xyzw\|wxyz$/);
-  expect(() => matchLog(log, [{ imId: 0 }], '', {})).toThrow(UsageError);
+  expect(() => matchLog(log, [{ imId: 0 }, { imId: 1 }], '', {})).toThrow(UsageError);
   const motive = bytes('Frame,Time (Seconds),X,Y,Z,W,X,Y,Z\n0,0.5,0.5,0.5,0.5,0.5,0.1,0.2,0.3');
   expect(() => readPoseLog(motive)).toThrow(/--columns/);
   expectMatrix(readPoseLog(motive, undefined, '-,time,qx,qy,qz,qw,x,y,z'.split(',')).entries[0].pose, { unit: 'm' });
@@ -82,7 +99,9 @@ test('times are interpolated, but not across a loss or beyond the ends', () => {
   const frames = [0, 25, 120, 405.5, 500].map((ms, imId) => ({ imId, timeUs: 1000 * ms }));
   const matched = matchLog(log, frames, '', { timeOffsetMs: 5 });
   expect([...matched.keys()]).toEqual([1, 3]);
-  const { R, t } = poseBetween(matched.get(1), (written) => poseOf(written, { unit: 'mm', rotation: 'rotvec' }, OPTIONS));
+  const { R, t } = poseBetween(matched.get(1), (written) =>
+    poseOf(written, { unit: 'mm', rotation: 'rotvec' }, OPTIONS),
+  );
   expect(gap([...t, ...toRotationVector(R)], [10, 0, 0, 0, 0, 0.1])).toBeLessThan(1e-12);
 });
 
@@ -101,7 +120,10 @@ test('damaged files give poses or a clear error', () => {
   const cases = [
     ...TRANSFORMS.map((content) => [bytes(content), readTransform]),
     ...LOGS.map((content) => [bytes(content), (data) => readPoseLog(data, 'rpy-deg')]),
-    ...[binary, bytes(nerf), bytes('1 1 0 0 0 1 2 3 1 a b.jpg\n1 2 -1\n')].map((content) => [content, readReconstruction]),
+    ...[binary, bytes(nerf), bytes('1 1 0 0 0 1 2 3 1 a b.jpg\n1 2 -1\n')].map((content) => [
+      content,
+      readReconstruction,
+    ]),
   ];
   for (const [seed, read] of cases) read(seed);
   const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 3 });
@@ -115,4 +137,19 @@ test('damaged files give poses or a clear error', () => {
     }
   });
   fc.assert(property, { seed: 3, numRuns: 1000 });
+});
+
+const MATRIX_ROWS = [0, 4, 8, 12].map((at) => MATRIX.slice(at, at + 4));
+const ROTVEC_POSE = '100, 200, 300, 1.2092, 1.2092, 1.2092';
+
+test.each([
+  ['JSON by image id', { 7: MATRIX_ROWS, 3: MATRIX_ROWS }],
+  ["rows that start with the scene's ids", `3 ${MATRIX.join(' ')}\n7 ${MATRIX.join(' ')}`],
+  ['stacked matrices', `${MATRIX_ROWS.map((row) => row.join(' ')).join('\n')}\n\n`.repeat(2)],
+  ["Universal Robots' lists", `p[${ROTVEC_POSE}]\r\n`.repeat(2)],
+  ["Python's lists", `[${ROTVEC_POSE}]\n`.repeat(2)],
+])('%s need no word on columns or pairing', (_, content) => {
+  const matched = matchLog(readPoseLog(bytes(content), 'rotvec'), [{ imId: 3 }, { imId: 7 }], '', {});
+  expect([...matched.keys()]).toEqual([3, 7]);
+  expectMatrix(matched.get(7).from.pose, { unit: 'mm', rotation: 'rotvec' });
 });
