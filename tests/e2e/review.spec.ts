@@ -29,6 +29,7 @@ test('the worst label comes first, and keys flag, accept, undo and open for repa
   await expect(tiles.first()).toContainText('frame 2');
   await expect(tiles.first().locator('[data-drawn=true]')).toBeVisible();
 
+  await expect(window.dialog).toContainText(/The photo supports only|px from where/);
   await window.press('f', 'Enter', 'Shift+ArrowRight', 'Enter');
   const reviews = () =>
     [SCENE, 'val/000002']
@@ -50,15 +51,13 @@ test('proposals are snapped and accepted in the grid or the main view, and are n
   openWindow,
 }) => {
   const [root, results] = [copyOf(DEMO), join(scratch(), 'results.csv')];
-  const rows = truth[3]
-    .slice(0, 3)
-    .map(({ obj_id: objId, cam_R_m2c: R, cam_t_m2c: t }, i) => ({
-      sceneId: 1,
-      imId: 3,
-      objId,
-      score: 0.5 + i / 10,
-      pose: { R, t: moved(t, 3) },
-    }));
+  const rows = truth[3].slice(0, 3).map(({ obj_id: objId, cam_R_m2c: R, cam_t_m2c: t }, i) => ({
+    sceneId: 1,
+    imId: 3,
+    objId,
+    score: 0.5 + i / 10,
+    pose: { R, t: moved(t, 3) },
+  }));
   writeFileSync(results, writeResults(rows));
   const window = await (await openWindow(root)).ready();
   await window.command('Import results');

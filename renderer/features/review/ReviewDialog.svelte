@@ -167,6 +167,9 @@
       </div>
     {/if}
   </div>
+  {#if queue.counts.suspect || queue.reason}
+    <p class="reason small" aria-live="polite">{queue.shown.length > 0 ? queue.reason : ''}</p>
+  {/if}
   {#snippet footer()}
     <p class="grow clip muted small" role="status">
       {#if snapping}{snapping}
@@ -203,6 +206,14 @@
     flex: 1;
     flex-direction: column;
     min-height: 0;
+  }
+  .reason {
+    flex: none;
+    height: 2lh;
+    margin: 8px 0 -12px;
+    overflow: hidden;
+    align-content: center;
+    color: var(--warn);
   }
   .primary kbd {
     border-color: #fff8;

@@ -55,6 +55,10 @@
     return () => clearTimeout(timer);
   });
 
+  $effect(() => {
+    if (queue.shown[queue.cursor] === item) queue.reason = reason || undefined;
+  });
+
   function paint(canvas: HTMLCanvasElement, bitmap: ImageBitmap) {
     canvas.width = canvas.height = bitmap.width;
     canvas.getContext('2d')!.drawImage(bitmap, 0, 0);
@@ -76,14 +80,13 @@
   });
 </script>
 
-<div class={['picture', { gone: standing === 'deleted' }]} data-drawn={drawn}>
+<div class={['picture', { gone: standing === 'deleted' }]} data-drawn={drawn} title={reason || undefined}>
   <canvas bind:this={photo} width="1" height="1"></canvas>
   <canvas bind:this={overlay} width="1" height="1" class="overlay"></canvas>
   {#if problem}<p class="problem muted small">{problem}</p>{/if}
   {#if standing !== 'unreviewed'}<span class={['chip state', standing !== 'deleted' && TONES[standing]]}>
       {standing}
     </span>{/if}
-  {#if reason}<p class="reason" title={reason}>{reason}</p>{/if}
 </div>
 <div class="row small">
   <strong class="grow clip">{editor.nameOf(item.listed.objId)}</strong>
@@ -132,22 +135,6 @@
   }
   .proposal {
     color: var(--accent);
-  }
-  .reason {
-    position: absolute;
-    inset: auto 0 0;
-    display: -webkit-box;
-    overflow: hidden;
-    border: solid transparent;
-    border-width: 2px 6px;
-    background: #000b;
-    color: #fff;
-    font-size: 11px;
-    line-height: 14px;
-    opacity: var(--overlay, 1);
-    -webkit-box-orient: vertical;
-    -webkit-line-clamp: 2;
-    line-clamp: 2;
   }
   strong {
     font-weight: 600;

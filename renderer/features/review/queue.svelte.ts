@@ -30,6 +30,8 @@ class Queue {
   cursor = $state(0);
   /** The selection runs from here to the cursor. */
   anchor = $state(0);
+  /** What is wrong with the label at the cursor, as its tile says. */
+  reason = $state<string>();
   /** Findings about whole scenes. */
   general = $state.raw<readonly string[]>([]);
   /** The check has ended since the tiles were sorted. */

@@ -4,6 +4,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { readDepthImage, readRawImage } from '#electron/images/read';
 import { encodePng } from '#electron/images/write';
+import { newPart } from '#electron/parts/write';
 import { pinhole, projectModel } from '#shared/camera/camera';
 import { undistortedCamera } from '#shared/camera/undistort';
 import { InputError } from '#shared/errors';
@@ -140,6 +141,18 @@ test('out and back in, every model point keeps its pixel, with meshes from the e
 });
 
 describe('export', () => {
+  test("carries a mesh's texture out and back", async () => {
+    const texture = {
+      bytes: encodePng({ width: 2, height: 1, data: Uint8Array.of(9, 8, 7, 6, 5, 4) }),
+      extension: 'png',
+    };
+    const uvs = new Float32Array(32).map((_, i) => i / 32);
+    const source = await datasetOf([newPart(5, { ...bracket.mesh, uvs }, { texture })], { 'train/000001': views });
+    const { dataset } = await imported(await exported(source));
+    expect(filesBelow(dataset.modelsFolder)['obj_000005.png']).toBe(Buffer.from(texture.bytes).toString('base64'));
+    expect(await dataset.mesh(5)).toMatchObject({ textureFile: 'obj_000005.png', uvs });
+  });
+
   test('writes every documented field in centimetres, from the corner of the image', async () => {
     const box = cuboidPart(2, [100, 60, 40]);
     const frame = {
