@@ -6,7 +6,7 @@ import { asNumbers, asObject, idOfKey, parseJson } from './bop/json';
 import { readLabel } from './bop/label';
 
 export const MAX_KEYPOINTS_BYTES = 256 * 2 ** 20;
-export const MAX_PINS = 1000;
+const MAX_PINS = 1000;
 
 export interface PinnedPart {
   readonly objId: number;

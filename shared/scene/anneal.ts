@@ -21,7 +21,7 @@ function opinionsOf(evidence: ViewEvidence, modelToCamera: Pose, lines: number):
 }
 
 /** The images' cues on the model-to-camera pose, as one. */
-export function imageCue(evidence: ViewEvidence, modelToCamera: Pose, [sigmaPx, lines]: Round): Cue {
+function imageCue(evidence: ViewEvidence, modelToCamera: Pose, [sigmaPx, lines]: Round): Cue {
   return together(
     sigmaPx === 'exact' ? opinionsOf(evidence, modelToCamera, lines) : evidence.cues(modelToCamera, sigmaPx, lines),
   );

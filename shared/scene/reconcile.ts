@@ -18,7 +18,6 @@ export interface Disputed {
 const ERRORS = [0.5, 1, 2, 3].flatMap((degrees) => [0.003, 0.008, 0.015, 0.025].map((share) => ({ degrees, share })));
 /** Pins overrule the images only at odds of about 400 to 1, and one instance, which may just have a bad pin, cannot decide that. */
 const MARGIN = 6;
-const MOST_SAY = 6;
 
 const logVolume = (information: Float64Array): number =>
   eigenSymmetric(information).reduce((sum, { value }) => sum + Math.log(value) / 2, 0);
@@ -62,8 +61,8 @@ function allowing(
 export function reconciled(instances: readonly Disputed[]): (Optimum | undefined)[] | undefined {
   const variance = clickVariance(instances);
   const trials = ERRORS.map((error) => instances.map((instance) => allowing(instance, error, variance)));
-  const support = (trial: (typeof trials)[number]) =>
-    trial.reduce((sum, { gain }) => sum + Math.min(gain, MOST_SAY), 0);
-  const best = minBy(trials, (trial) => -support(trial));
-  return best && support(best) > MARGIN ? best.map(({ fit }) => fit) : undefined;
+  const support = (trial: (typeof trials)[number], most: number) =>
+    trial.reduce((sum, { gain }) => sum + Math.min(gain, most), 0);
+  const best = minBy(trials, (trial) => -support(trial, Infinity));
+  return best && support(best, MARGIN) > MARGIN ? best.map(({ fit }) => fit) : undefined;
 }

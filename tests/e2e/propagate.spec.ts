@@ -38,6 +38,11 @@ test('pins in one frame label the whole demo scene, as one undo step', async ({ 
   const fitOf = (imId) => Math.min(...entries(imId).map(({ fit }) => fit));
   await window.press('j');
   await window.atFrame(FRAMES.toSorted((a, b) => fitOf(a) - fitOf(b))[0]);
+
+  await window.page.getByRole('button', { name: 'Moving' }).click();
+  await expect.poll(() => FRAMES.flatMap(entries).filter(({ moving }) => moving).length).toBe(8);
+  await window.press('Shift+Delete');
+  await expect.poll(() => FRAMES.map((imId) => entries(imId).length)).toEqual(FRAMES.map(() => 4));
 });
 
 test('one pin in a second view, along its guide, settles the depth in both', async ({ openWindow }) => {

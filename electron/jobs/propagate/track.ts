@@ -94,7 +94,7 @@ function findingOf(
     return track && { track, observation: track.observation };
   }
   const observation = merged(a, b);
-  if (observation) return { track: forward!, observation };
+  if (observation) return { track: forward!.probation < backward!.probation ? forward! : backward!, observation };
   const track = (Math.abs(a.fit - b.fit) < 0.03 ? nearerAhead() : b.fit > a.fit) ? backward! : forward!;
   return { track, observation: track.observation, disputed: true };
 }
@@ -156,7 +156,7 @@ async function track(
     return findings[i].flatMap((finding, index): LostTrack[] => {
       if (!finding) return [];
       const {
-        track: { pose, misses },
+        track: { pose, misses, probation },
         observation,
         disputed,
       } = finding;
@@ -170,7 +170,11 @@ async function track(
         source: 'tracked',
         fit: observation?.fit,
         uncertainty: stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds),
-        doubtful: disputed || (last && !anchor) || (observation ? fitsPoorly(observation.fit, usual) : misses > 0),
+        doubtful:
+          disputed ||
+          probation > 0 ||
+          (last && !anchor) ||
+          (observation ? fitsPoorly(observation.fit, usual) : misses > 0),
       };
       if (!run[index].estimates.has(seed)) run[index].estimates.set(seed, estimate);
       return last ? [{ instance: seed.label.instance!, objId: seed.label.objId, imId: run[index].frame.imId }] : [];

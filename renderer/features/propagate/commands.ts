@@ -1,5 +1,6 @@
 import { minBy } from '#shared/geometry/scalar';
 import { withLabel, withoutLabel, type Frame, type FrameStatus } from '#shared/labels/frame';
+import type { Part } from '#shared/mesh/mesh';
 import { indexOfInstance } from '#shared/scene/estimate';
 import { freeInstance } from '#shared/scene/identity';
 import { withDraftsFrom } from '#shared/scene/views';
@@ -67,6 +68,12 @@ async function wholeRig(): Promise<Pick<Edit, 'scene' | 'before'>[]> {
   ).flat();
 }
 
+function partOf(objId: number): Part {
+  const part = editor.partOf(objId);
+  if (!part) throw new Error(`Object ${objId} has labels but no mesh in this dataset.`);
+  return part;
+}
+
 export async function bringDrafts(): Promise<void> {
   const { scene, imId } = editor;
   if (!scene) return;
@@ -75,7 +82,7 @@ export async function bringDrafts(): Promise<void> {
   if (!nearest) return notify('No other frame has labels yet.');
   const firstFree = freeInstance((await wholeRig()).map(({ before }) => before));
   const [from, to] = await scene.load([nearest.imId, imId]);
-  const [source, target] = withDraftsFrom(from, to, firstFree, (objId) => editor.partOf(objId)!);
+  const [source, target] = withDraftsFrom(from, to, firstFree, partOf);
   const count = target.labels.length - to.labels.length;
   if (count === 0) return notify(`This frame has every instance of frame ${nearest.imId} already.`);
   commit(`Drafts from frame ${nearest.imId}`, [

@@ -25,6 +25,8 @@ export interface Track {
   readonly observation?: Observation;
   /** Frames in a row that should have shown it and did not. */
   readonly misses: number;
+  /** After a jump, a look-alike pose may have been taken for it: so many more frames must pass before it is trusted. */
+  readonly probation: number;
 }
 
 /** Carried by others while the image denies it, a part is given up after this many frames. */
@@ -38,6 +40,7 @@ const LEAST_SEEN = 0.2;
 const MOMENTUM = 0.8;
 /** Parts agree on the camera's motion if each lies within this cost of it. */
 const AGREEMENT = 40;
+const PROBATION_FRAMES = 8;
 const VOTERS = 6;
 
 const expectedOf = ({ pose, earlier }: Track): Pose =>
@@ -116,26 +119,35 @@ export function followed(tracks: readonly Track[], before: SnapView, now: SnapVi
     motion && !track.moving ? compose(motion, track.pose) : guesses[index],
   );
 
+  const agreeing = (track: Track, observation?: Observation) => {
+    const blend =
+      motion && !track.moving && isGood(track, observation) ? blended(track, observation, motion) : undefined;
+    return blend && blend.cost < AGREEMENT ? blend.pose : undefined;
+  };
+  const steady = tracks.map((track, index) => agreeing(track, alone[index]));
+  const slipped = tracks.filter((track, index) => track.observation && !isGood(track, nearby[index])).length;
+  const isCut = slipped >= tracks.filter(({ observation }) => observation).length / 2;
+
   return tracks.map((track, index) => {
-    const agreeing = (observation?: Observation) => {
-      const blend =
-        motion && !track.moving && isGood(track, observation) ? blended(track, observation, motion) : undefined;
-      return blend && blend.cost < AGREEMENT ? blend.pose : undefined;
+    const probationAfter = ({ fit }: Observation, agrees: boolean) => {
+      if (agrees && steady.some((pose, other) => pose && other !== index && (!isCut || steady[index]))) return 0;
+      const jumped = isCut || !track.observation || !isGood(track, nearby[index]) || fit < SURE_SHARE * track.usualFit;
+      return jumped ? PROBATION_FRAMES : Math.max(0, track.probation - 1);
     };
-    const moved = (observation: Observation, pose = observation.pose): Track => ({
+    const moved = (observation: Observation, agreed?: Pose): Track => ({
       ...track,
-      pose,
+      pose: agreed ?? observation.pose,
       earlier: track.pose,
       observation,
+      probation: probationAfter(observation, !!agreed),
       usualFit: track.usualFit + 0.05 * (observation.fit - track.usualFit),
       misses: 0,
     });
     const first = alone[index];
-    const steadied = agreeing(first);
-    if (steadied) return moved(first!, steadied);
+    if (steady[index]) return moved(first!, steady[index]);
     const helped = !!motion && !track.moving;
     const second = helped ? look(carried, index) : undefined;
-    const recovered = agreeing(second);
+    const recovered = agreeing(track, second);
     if (recovered && !(isGood(track, first) && first.fit > second!.fit + 0.05)) return moved(second!, recovered);
     if (isGood(track, first)) return moved(first);
     const misses = track.misses + (!helped || (second && second.seen > LEAST_SEEN) ? 1 : 0);

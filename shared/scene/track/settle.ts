@@ -21,6 +21,8 @@ export interface Settled {
 const RESTING_SHARE = 0.85;
 /** The layout is fitted to so many frames, and each other frame's camera to the layout. */
 const LAYOUT_FRAMES = 60;
+/** A part's outline is off in much the same way in every frame, so the variance is this many times what the fit claims. */
+const SHARED_ERRORS = 3.5;
 const MOST_PARTS = 24;
 
 const sightingsAt = (paths: readonly Path[], frame: number) =>
@@ -119,7 +121,7 @@ export function settledPaths(paths: readonly Path[]): Map<Path, (Settled | undef
       const own = observations[frame];
       return own && misfit(own, pose) > 4 * DISAGREEMENT
         ? undefined
-        : { pose, information: best.information(instance, 0) };
+        : { pose, information: best.information(instance, 0).map((value) => value / SHARED_ERRORS) };
     });
   });
   const settled = new Map(group.map((path, instance) => [path, cameras.map((row) => row[instance])]));

@@ -44,6 +44,7 @@ export function startTracks(anchors: readonly Anchor[], view: SnapView): Track[]
       observation,
       usualFit: observation?.fit ?? 0,
       misses: 0,
+      probation: 0,
     };
   });
 }

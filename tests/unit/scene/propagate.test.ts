@@ -201,6 +201,12 @@ describe('by tracking', () => {
     expect(Math.max(...scene.errors(8))).toBeLessThan(1.5);
   });
 
+  it('doubts a part that it finds again where all the others are lost', async () => {
+    const scene = video(6, (i) => (i < 3 ? PARTS : PARTS.slice(0, 1)));
+    await propagate(scene);
+    expect(range(6).map((imId) => +(scene.entries(imId)[0].review === 'doubtful'))).toEqual([0, 0, 0, 1, 1, 1]);
+  });
+
   it('stops at a cut and flags the last frame, then fills in from a second label', async () => {
     const scene = video(10, (i) => [{ objId: 1, pose: i < 4 ? standing(-90, 10, 0.4) : standing(110, -60, 1.1) }]);
     expect(await propagate(scene)).toMatchObject({ labels: 4, lost: [{ instance: 1, imId: 3 }] });
