@@ -15,7 +15,7 @@ const GROSS_PX = 10;
  * The share of the labels' misses that a cause must account for. Drifting camera poses can pass for half a shift.
  * A growing miss also bends each outline, which blurs its measure.
  */
-const EXPLAINED = { shift: 0.65, focal: 0.5, lens: 0.5 };
+const EXPLAINED = { shift: 0.65, focal: 0.4, lens: 0.5 };
 
 interface Miss {
   readonly shift: Vec2;

@@ -112,6 +112,15 @@ describe('check, on a planted fault', () => {
     expect(await causesIn(planted(fault(name), { name: '000004' }).scene)).toEqual([cause]);
   });
 
+  it('names a focal length that is 5% off on real photos', async () => {
+    const scene = join(copyOf(dataPath('bop/lmo')), 'test/000002');
+    editJson(join(scene, 'scene_camera.json'), (cameras) =>
+      Object.values(cameras).forEach(({ cam_K }) => [0, 4].forEach((i) => (cam_K[i] *= 1.05))),
+    );
+    const found = (await faultsIn(scene)).find(({ cause }) => cause === 'focal-length');
+    expect(found?.message).toMatch(/fx needs -[3-6]\./);
+  });
+
   it('repairs every label of real photos whose poses are inverted', async () => {
     const scene = join(copyOf(dataPath('bop/lmo')), 'test/000002');
     const truth = posesIn(scene);
