@@ -2,10 +2,10 @@ import { existsSync } from 'node:fs';
 import { start } from './cli';
 import { dataPath, hasData, NO_DATA } from './data';
 
-export const PYTHON = process.env.POSEPIN_PYTHON ?? 'python3';
+const PYTHON = process.env.POSEPIN_PYTHON ?? 'python3';
 
 /** A script of the `tools` folder that lies beside the public data. */
-export const toolPath = (name) => dataPath('../tools', name);
+const toolPath = (name) => dataPath('../tools', name);
 
 /** Why that script cannot run here, if it cannot. */
 export async function toolObstacle(name, modules) {

@@ -31,7 +31,7 @@ export function matchLine(
 const match = new Float64Array(2);
 
 /** How the image's edges lie about a contour that is where the lines were laid, in pixels. */
-export interface EdgeScatter {
+interface EdgeScatter {
   /** The robust standard deviation of single lines. */
   readonly eachPx: number;
   /** The same for the means of neighbouring lines, in which noise cancels and a wrong shape does not. */

@@ -44,7 +44,7 @@ const SAME_FIT = 0.1;
 const UNSEEN_SHARE = 0.005;
 
 /** The frame's other labels, as things that may hide label `index`. */
-export function occludersOf(labels: readonly Label[], index: number, models: FrameEvidence['models']): Occluder[] {
+function occludersOf(labels: readonly Label[], index: number, models: FrameEvidence['models']): Occluder[] {
   return labels.flatMap((other, at) => {
     const model = models.get(other.objId);
     return model && at !== index && other.standing === 'label' && !other.fault

@@ -29,7 +29,7 @@ export interface Lines {
   readonly peaks: Float64Array;
 }
 
-export interface LineSearch {
+interface LineSearch {
   /** The patch in whose pixels the lines are given. */
   readonly base: Patch;
   /** The patch to read: `base`, or a coarser copy of it. */

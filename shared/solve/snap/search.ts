@@ -40,7 +40,8 @@ export function search(
   };
 
   let guesses: Guess[] = starts.map((pose) => ({ pose, extras: new Float64Array(1) }));
-  learnColours(starts[0], firstPx);
+  const [first] = guesses;
+  learnColours(first.pose, firstPx);
   for (
     let sigmaPx = Math.max(firstPx, 1.2), round = 0;
     sigmaPx >= 1.2 && guesses.length > 0;
@@ -57,5 +58,9 @@ export function search(
     }
     if (round === 1 && fits.length > 0) learnColours(fits[0].pose, sigmaPx);
   }
-  return descendAll(guesses, 1, lines);
+  // Many starts are right already, and that a wrong one should sit on edges of its own accord is unlikely.
+  const unmoved = descendAll([first], 1, lines)
+    .filter(({ pose }) => poseDistance(pose, first.pose, corners) < 0.04 * model.size)
+    .map((fit) => ({ ...fit, cost: fit.cost - TUNING.unmovedCost }));
+  return [...descendAll(guesses, 1, lines), ...unmoved].sort((a, b) => a.cost - b.cost);
 }

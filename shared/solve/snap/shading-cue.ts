@@ -13,7 +13,7 @@ import { TUNING } from './tuning';
 export const SHADED = 7;
 const MOST_POINTS = 4000;
 /** The unknowns of the lighting: three for its direction, the light from all sides, and a veil over the photo. */
-export const LIGHTS = 5;
+const LIGHTS = 5;
 
 /** Vertices from all over a dense mesh. */
 export function shadingPoints(mesh: Mesh): Float32Array {
@@ -108,7 +108,7 @@ function shade(points: Float32Array, at: number, lights: Float64Array, row: Floa
   return sum;
 }
 
-export interface Lighting {
+interface Lighting {
   readonly lights: Float64Array;
   /** The robust standard deviation of the photo's grey about the model's. */
   readonly sigma: number;

@@ -23,7 +23,7 @@ const NO_PRIOR = 15;
 /** A stated uncertainty up to this many times our own is not worth moving the pose for. */
 const AS_GOOD = 1.5;
 
-export interface SnapOptions {
+interface SnapOptions {
   /** Further poses to start from, such as the pins' other solutions. The images choose. */
   readonly alternatives?: readonly Pose[];
   /** How far off the start may be. By default a rough pose; or, where the start was solved from the pins, anything. */

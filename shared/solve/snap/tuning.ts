@@ -30,6 +30,8 @@ export const TUNING = {
   coarseLines: 160,
   fineLines: 700,
   searchBiasPx: 0.15,
+  /** The head start of a pose that fits where it was given. */
+  unmovedCost: 6,
 
   // Edges.
   /** The whole contour counts as this many independent measurements. */
