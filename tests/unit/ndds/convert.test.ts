@@ -149,7 +149,7 @@ describe('export', () => {
     const uvs = new Float32Array(32).map((_, i) => i / 32);
     const source = await datasetOf([newPart(5, { ...bracket.mesh, uvs }, { texture })], { 'train/000001': views });
     const { dataset } = await imported(await exported(source));
-    expect(filesBelow(dataset.modelsFolder)['obj_000005.png']).toBe(Buffer.from(texture.bytes).toString('base64'));
+    expect(readFileSync(join(dataset.modelsFolder, 'obj_000005.png'))).toEqual(texture.bytes);
     expect(await dataset.mesh(5)).toMatchObject({ textureFile: 'obj_000005.png', uvs });
   });
 
