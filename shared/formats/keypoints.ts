@@ -42,7 +42,9 @@ export function readKeypoints(bytes: Uint8Array): Map<number, PinnedPart[]> {
     const imId = idOfKey(key);
     if (!Array.isArray(entries)) throw new InputError(`image ${imId} must hold a list in [ ]`);
     const parts = entries.map((entry, i) => inFile(`image ${imId}, entry ${i + 1}`, () => readEntry(entry)));
-    frames.set(imId, [...(frames.get(imId) ?? []), ...parts]);
+    // An entry that is there twice is still one part.
+    const distinct = new Map([...(frames.get(imId) ?? []), ...parts].map((part) => [JSON.stringify(part), part]));
+    frames.set(imId, [...distinct.values()]);
   }
   return frames;
 }

@@ -1,5 +1,7 @@
+import { InputError } from '#shared/errors';
 import { angleBetween } from '#shared/geometry/rotation';
 import { median, toRadians } from '#shared/geometry/scalar';
+import { sceneName } from '#shared/labels/frame';
 import { withPose, type Label } from '#shared/labels/label';
 import { labelOfInstance, type Estimate } from '#shared/scene/estimate';
 import { isGiven } from '#shared/scene/given';
@@ -99,14 +101,16 @@ function findingOf(
   return { track, observation: track.observation, disputed: true };
 }
 
-/** Drops what a sweep carried blindly just before it gave up or ended: nothing ever confirmed those poses. */
+/** Drops what a sweep carried blindly, or had on probation, just before it gave up: nothing ever confirmed those poses. */
 function confirmedOnly(tracks: (Track | undefined)[], order: readonly number[], anchors: readonly unknown[]): void {
   let abandoned = true;
+  let lost = false;
   for (const index of order.toReversed()) {
     const track = tracks[index];
-    if (anchors[index] || track?.observation) abandoned = false;
-    else if (!track) abandoned = true;
-    else if (abandoned && track.misses > 0) tracks[index] = undefined;
+    if (anchors[index]) abandoned = lost = false;
+    else if (!track) abandoned = lost = true;
+    else if (track.observation ? lost && track.probation > 0 : abandoned && track.misses > 0) tracks[index] = undefined;
+    else if (track.observation) abandoned = lost = false;
   }
 }
 
@@ -200,6 +204,11 @@ export async function trackGaps(
   for (const { estimates } of misplaced) estimates.clear();
   const lacking = (seed: Seed) => run.some(({ estimates }) => !estimates.has(seed));
   const open = seeds.filter(lacking);
+  if (open.length > 0 && !source.size) {
+    throw new InputError(
+      `${sceneName(source.scene.ref)}: tracking needs the photo of frame ${source.frame.imId}, which is missing or damaged`,
+    );
+  }
   const lost = open.length > 0 ? await track(run, source, open, context) : [];
   misplaced.forEach(({ estimates }, i) =>
     carried[i].forEach(([seed, estimate]) => estimates.has(seed) || estimates.set(seed, estimate)),

@@ -1,4 +1,5 @@
 import { basename } from 'node:path';
+import { cameraKey, misfit } from '#shared/camera/camera';
 import { inFile, InputError, UsageError } from '#shared/errors';
 import { chooseCamera, fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
 import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
@@ -48,6 +49,16 @@ async function recalibrated(
   return frames;
 }
 
+/** Says once if the stored intrinsics cannot belong to the photos. Pins need no photo, so one that is damaged is passed over. */
+async function noteMisfit(scene: SceneStore, frames: readonly Frame[], context: JobContext): Promise<void> {
+  for (const { imId, camera } of new Map(frames.map((frame) => [cameraKey(frame.camera), frame])).values()) {
+    const { photo } = scene.files(imId);
+    const size = photo && (await readImageSize(photo).catch(() => undefined));
+    const problem = size && misfit(camera, size);
+    if (problem) return context.note(`Image ${imId}: ${problem}`);
+  }
+}
+
 export default implement(solveJob, async (input, context) => {
   const pinned = await parseFile(input.keypoints, MAX_KEYPOINTS_BYTES, readKeypoints);
   const intrinsics = input.intrinsics ? await readIntrinsics(input.intrinsics, input) : undefined;
@@ -73,6 +84,13 @@ export default implement(solveJob, async (input, context) => {
       return { frame: frames.get(imId) ?? scene.frame(imId), entries, parts };
     }),
   );
+
+  if (!intrinsics)
+    await noteMisfit(
+      scene,
+      work.map(({ frame }) => frame),
+      context,
+    );
 
   const reporting = (text: string) => (done: number) => context.progress({ done, total: work.length, text });
   const solved = await mapTasks(solveFrame, work, context, reporting('Solving'));

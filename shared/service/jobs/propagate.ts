@@ -50,7 +50,9 @@ export function propagateSummary(result: PropagateResult): string[] {
     cameraError &&
     `; camera poses are off by about ${toDegrees(cameraError.radians).toFixed(2)}° and ${cameraError.mm} mm`;
   return [
-    `Carried ${counted(instances, 'instance')} to ${counted(labels, 'label')} in ${counted(frames, 'frame')}.`,
+    frames > 0
+      ? `Carried ${counted(instances, 'instance')} to ${counted(labels, 'label')} in ${counted(frames, 'frame')}.`
+      : 'Nothing was carried: no frame lacks a label that this one could give it.',
     kept > 0 && `Left ${counted(kept, 'pose')} that a person placed, accepted or locked.`,
     corrected > 0 && `Corrected ${counted(corrected, 'frame')} by the photo${error ?? ''}.`,
     unchecked > 0 &&

@@ -1,4 +1,4 @@
-import { writeFileSync } from 'node:fs';
+import { rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { projectModel } from '#shared/camera/camera';
@@ -205,6 +205,16 @@ describe('by tracking', () => {
     const scene = video(6, (i) => (i < 3 ? PARTS : PARTS.slice(0, 1)));
     await propagate(scene);
     expect(range(6).map((imId) => +(scene.entries(imId)[0].review === 'doubtful'))).toEqual([0, 0, 0, 1, 1, 1]);
+  });
+
+  it('reports a lost track on blank photos, and an error without any', async () => {
+    const scene = video(3, () => []);
+    const entry = entryOf({ objId: 1, pose: compose(orbit(0), PARTS[0].pose) });
+    scene.label({ 0: [entry] });
+    expect(await propagate(scene)).toMatchObject({ lost: [{ imId: 0 }] });
+    expect([scene.entries(0), scene.entries(1)]).toMatchObject([[entry], []]);
+    rmSync(join(scene.path, 'rgb/000000.png'));
+    await expect(propagate(scene)).rejects.toThrow('tracking needs the photo of frame 0');
   });
 
   it('stops at a cut and flags the last frame, then fills in from a second label', async () => {

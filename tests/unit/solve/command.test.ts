@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { encodePng } from '#electron/images/write';
 import { pinhole, projectModel } from '#shared/camera/camera';
 import { InputError } from '#shared/errors';
 import { readKeypoints } from '#shared/formats/keypoints';
@@ -26,19 +27,23 @@ const clicks = (pose, camera = usual, points = corners.slice(0, 6)) => ({
 
 function sceneWith(files = {}) {
   const path = join(tinyDataset({ 'scene_gt.json': undefined, ...files }), SCENE);
-  const solve = (keypoints, more = {}) =>
-    runJob(solveJob, {
-      scope: { path },
-      keypoints: join(put(scratch(), { 'pins.json': keypoints }), 'pins.json'),
-      ...more,
-    });
+  const solve = (keypoints, more = {}, options = {}) =>
+    runJob(
+      solveJob,
+      {
+        scope: { path },
+        keypoints: join(put(scratch(), { 'pins.json': keypoints }), 'pins.json'),
+        ...more,
+      },
+      options,
+    );
   return { path, solve, entries: (imId) => readJson(path, 'scene_gt.json')[imId] };
 }
 
 describe('solve', () => {
   it('writes poses with their pins and error, and no duplicates when run again or with better clicks', async () => {
     const { solve, entries } = sceneWith();
-    const first = { 1: [clicks(poseAt(-80)), clicks(poseAt(80))] };
+    const first = { 1: [clicks(poseAt(-80)), clicks(poseAt(80)), clicks(poseAt(80))] };
     expect(await solve(first)).toMatchObject({ added: 2, updated: 0 });
     expect(await solve(first)).toMatchObject({ added: 0, updated: 2 });
     expect(await solve({ 1: [clicks(poseAt(83)), clicks(poseAt(200))] })).toMatchObject({ added: 1, updated: 1 });
@@ -56,6 +61,16 @@ describe('solve', () => {
     });
     await solve({ 0: [clicks(poseAt(5))], 1: [clicks(poseAt(5), other)] });
     for (const imId of [0, 1]) expect(gap(entries(imId)[0].cam_t_m2c, [5, 10, 600])).toBeLessThan(1e-3);
+  });
+
+  it('warns of intrinsics that do not fit the photo', async () => {
+    const { solve } = sceneWith({
+      'scene_camera.json': { 0: { cam_K: [600, 0, 1324, 0, 600, 240, 0, 0, 1] } },
+      'rgb/000000.png': encodePng({ width: 640, height: 480, data: new Uint8Array(640 * 480) }),
+    });
+    const notes = [];
+    await solve({ 0: [clicks(poseAt(5))] }, {}, { notes });
+    expect(notes).toContainEqual(expect.stringContaining('do not fit the image'));
   });
 
   it('takes a calibration file for the whole scene, and stores it', async () => {
