@@ -1,12 +1,11 @@
 /** NDDS and Every9D through the command line, at a usual size and at ten times it. The input repeats the demo's scene. */
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { CLI, start } from '../support/cli';
-import { PROJECT, scratch } from '../support/data';
+import { scratch } from '../support/data';
 import { LABELS_IN_FRAME, repeatedScene } from './repeated-scene';
 
-const PEAK = pathToFileURL(join(PROJECT, 'tests/support/peak-memory.mjs'));
+const PEAK = import.meta.resolve('../support/peak-memory.mjs');
 const MOST_MB = 500;
 
 /** Converts into a new folder. */

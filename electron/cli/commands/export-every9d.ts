@@ -16,9 +16,8 @@ export default defineCommand((command) =>
       { ...options, scope: scopeOf(path, options), out: resolve(out) },
       options,
     );
+    const [top, front] = [options.top ?? '+z', options.front ?? '-y'].map((axis) => axis.toUpperCase());
     print(`Wrote ${counted(result.runs, 'sequence')} to ${result.out}: ${counted(result.labels, 'crop')}`);
-    print(
-      `The top is the models' ${options.top ?? '+z'} and the front is ${options.front ?? '-y'}; boxes keep their own axes`,
-    );
+    print(`The top is the models' ${top} and the front is ${front}; boxes keep their own axes`);
   }),
 );

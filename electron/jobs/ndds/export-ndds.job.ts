@@ -49,7 +49,7 @@ export default implement(exportNddsJob, async ({ scope, out, top, front, incompl
       if (batch.push(frame) === BATCH) await write();
     }
     await write();
-    context.note(`The objects' top is the meshes' ${top} and their front is ${front}.`);
+    context.note(`The objects' top is the meshes' ${top.toUpperCase()} and their front is ${front.toUpperCase()}.`);
     if (incompletes && incomplete === 'skip') context.note(`Left out ${counted(incompletes, 'incomplete frame')}.`);
     plan.losses.forEach((loss) => context.note(loss));
     plan.outgoing.report(context);
