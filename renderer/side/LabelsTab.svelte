@@ -1,7 +1,9 @@
 <script lang="ts">
-  import { misfit } from '#shared/camera/camera';
+  import { misfit, projectModel } from '#shared/camera/camera';
+  import { centreOf } from '#shared/geometry/bounds';
   import { actionById, perform } from '../actions/registry';
   import { features } from '../features/feature';
+  import { photoView } from '../photo/photo-view.svelte';
   import { editor } from '../state/editor.svelte';
   import ActionButton from '../ui/ActionButton.svelte';
   import Callout from '../ui/Callout.svelte';
@@ -10,7 +12,15 @@
   import PinList from './PinList.svelte';
 
   const frame = $derived(editor.frame);
-  const warning = $derived(frame && editor.photo && misfit(frame.camera, editor.photo));
+  /** A crop's principal point may lie anywhere, and a label that lands in it vouches for the intrinsics. */
+  const showsLabel = $derived(
+    frame?.labels.some(({ standing, pose, objId }) => {
+      const part = editor.partOf(objId);
+      if (standing !== 'label' || !part) return false;
+      return photoView.viewport.contains(projectModel(frame.camera, pose, centreOf(part.bounds)));
+    }),
+  );
+  const warning = $derived(frame && editor.photo && !showsLabel && misfit(frame.camera, editor.photo));
 </script>
 
 {#if frame}

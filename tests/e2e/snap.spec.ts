@@ -37,7 +37,7 @@ test('S snaps the selected label, Shift+S the rest, and the outline shows its su
   await window.press('s');
   await expect(window.notices).toContainText('Snapped');
   await expect(fit).toHaveText(/fit [7-9]\d%/);
-  await expect(window.page.getByTestId('support').locator('path').first()).toHaveAttribute('d', /^M/);
+  await expect(window.page.getByTestId('support').locator('path').last()).toHaveAttribute('d', /^M/);
   await expect.poll(() => errorOf(0, 0)).toBeLessThan(1);
   expect(errorOf(0, 1)).toBeGreaterThan(4);
 

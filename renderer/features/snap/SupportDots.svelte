@@ -4,7 +4,7 @@
   import { photoView } from '../../photo/photo-view.svelte';
   import { editor } from '../../state/editor.svelte';
   import { view } from '../../state/settings.svelte';
-  import { GRADES, outlineSupport } from './support.svelte';
+  import { GRADES, outlineSupport, SUPPORTED } from './support.svelte';
 
   const pixelsByGrade = $derived.by(() => {
     const { label, frame, selected = -1 } = editor;
@@ -12,6 +12,7 @@
     if (!found || !label || !frame || view.overlayHidden || editor.hidden.has(selected)) return [];
     const pixels = GRADES.map((): Vec2[] => []);
     found.support.forEach((support, index) => {
+      if (support >= SUPPORTED) return;
       const grade = GRADES.findIndex(({ least }) => support >= least);
       pixels[grade].push(projectModel(frame.camera, label.pose, pointAt(found.points, index)));
     });
@@ -23,11 +24,9 @@
 
 <svg class="layer" aria-hidden="true" data-testid="support">
   {#each pixelsByGrade as pixels, grade (grade)}
-    <path
-      d={pixels.map((pixel) => `M${photoView.viewport.toScreen(pixel).join()}h0`).join('')}
-      stroke={GRADES[grade].colour}
-      stroke-width={GRADES[grade].size}
-      stroke-linecap="round"
-    />
+    {const { colour, rim, size } = $derived(GRADES[grade])}
+    {const d = $derived(pixels.map((pixel) => `M${photoView.viewport.toScreen(pixel).join()}h0`).join(''))}
+    <path {d} stroke={rim} stroke-width={size + 1.5} stroke-linecap="round" />
+    <path {d} stroke={colour} stroke-width={size} stroke-linecap="round" />
   {/each}
 </svg>

@@ -1,4 +1,5 @@
 <script lang="ts">
+  import { labelColour } from '../../draw/palette';
   import { editor } from '../../state/editor.svelte';
   import { hasShape } from './snapper';
   import { GRADES, outlineSupport } from './support.svelte';
@@ -9,9 +10,12 @@
 
 {#if outlineSupport.shown && label && label.standing !== 'draft' && hasShape(label.objId)}
   <section class="section small" aria-label="Outline support">
-    <div class="row" title="The dots on the outline show where the photo has an edge to match">
+    <div class="row" title="Dots on the outline show where the photo has no clear edge to match">
       <span class="grow muted clip">
-        {#each GRADES as { name, colour } (name)}<span class="key" style:--dot={colour}>{name}</span>{/each}
+        <span class="key line" style:--dot={labelColour(label)}>supported</span>
+        {#each GRADES as { name, colour, rim } (name)}<span class="key" style:--dot={colour} style:--rim={rim}>
+            {name}
+          </span>{/each}
       </span>
       {#if label.fit === undefined && found?.seen}<span class="muted number">
           fit {Math.round(100 * found.fit)}%
@@ -22,7 +26,7 @@
 
 <style>
   .key {
-    margin-right: 10px;
+    margin: 0 7px 0 1px;
   }
   .key::before {
     display: inline-block;
@@ -31,6 +35,14 @@
     margin-right: 4px;
     border-radius: 50%;
     background: var(--dot);
+    box-shadow: 0 0 0 1px var(--rim, var(--line-strong));
+    vertical-align: 1px;
     content: '';
+  }
+  .line::before {
+    width: 10px;
+    height: 2px;
+    border-radius: 0;
+    vertical-align: middle;
   }
 </style>

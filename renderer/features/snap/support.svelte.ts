@@ -6,10 +6,13 @@ import { hasShape, snapperFor } from './snapper';
 /** Lets a run of nudges or of frames pass before the photo is read. */
 const PAUSE_MS = 120;
 
+/** Where it is supported, the outline keeps its part's colour. */
+export const SUPPORTED = 0.6;
+
+/** The dots differ in lightness and size, from each other and from every part's colour, so no hue need be seen. */
 export const GRADES = [
-  { name: 'supported', least: 0.6, colour: '#2ee6a0', size: 2.5 },
-  { name: 'faint', least: 0.15, colour: '#ffd23f', size: 3 },
-  { name: 'no edge', least: 0, colour: '#ff4f3f', size: 4 },
+  { name: 'faint', least: 0.15, colour: '#ffffff', rim: '#11141a', size: 2.5 },
+  { name: 'no edge', least: 0, colour: '#b0002a', rim: '#ffffff', size: 3.5 },
 ];
 
 /** How well the photo supports the selected label's outline. */

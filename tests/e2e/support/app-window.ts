@@ -12,6 +12,7 @@ const RADIANS_PER_PIXEL = 0.008;
 /** The app as a user works it: by mouse and keyboard. */
 export class AppWindow {
   errors = [];
+  #layout;
 
   constructor(page, app, close) {
     let closing;
@@ -31,6 +32,13 @@ export class AppWindow {
     await expect(this.photo).toBeVisible();
     await expect(this.page.getByTestId('mesh')).toBeAttached();
     return this;
+  }
+
+  /** The menu bar comes late and takes its height from the page, which moves everything in it. */
+  async #laidOut() {
+    const height = () => this.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getContentSize()[1]);
+    await expect.poll(async () => (await height()) - (await this.page.evaluate(() => innerHeight))).toBe(0);
+    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   }
 
   async saved() {
@@ -75,6 +83,7 @@ export class AppWindow {
 
   /** Where a pixel of the photo, or of the mesh view's picture, lies in the page. */
   async onPage([u, v], view = this.photo) {
+    if (this.app) await (this.#layout ??= this.#laidOut());
     const { x, y } = await view.boundingBox();
     const [left, top, zoom] = (await view.getAttribute('data-view')).split(',').map(Number);
     return [x + left + u * zoom, y + top + v * zoom];
