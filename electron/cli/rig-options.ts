@@ -14,7 +14,8 @@ export interface RigOptions extends Omit<RigInput, 'timeOffsetMs'> {
 }
 
 export const absolute = (path: string): string => resolve(path);
-export const choice = (flags: string, help: string, choices: readonly string[]): Option => new Option(flags, help).choices(choices);
+export const choice = (flags: string, help: string, choices: readonly string[]): Option =>
+  new Option(flags, help).choices(choices);
 
 function milliseconds(text: string): number {
   const value = parseNumber(text);
@@ -29,7 +30,13 @@ export const withRig = (command: Command): Command =>
     .addOption(choice('--poses-are <a-to-b>', 'what they are: a-to-b is the pose of a in b', POSE_DIRECTIONS))
     .addOption(choice('--unit <unit>', 'the unit of lengths', MODEL_UNITS))
     .addOption(choice('--rotation <notation>', 'how rotations are written', ROTATION_NAMES))
-    .addOption(new Option('--tum', 'the TUM layout: seconds, metres, xyzw').implies({ unit: 'm', rotation: 'xyzw', timeUnit: 's' }))
+    .addOption(
+      new Option('--tum', 'the TUM layout: seconds, metres, xyzw').implies({
+        unit: 'm',
+        rotation: 'xyzw',
+        timeUnit: 's',
+      }),
+    )
     .option('--columns <names>', 'in place of the header, such as -,time,qx,qy,qz,qw,x,y,z', (text) => text.split(','))
     .addOption(choice('--match <key>', 'what pairs a pose with a frame', MATCHES))
     .addOption(choice('--time-unit <unit>', "the unit of the log's times", TIME_UNITS))

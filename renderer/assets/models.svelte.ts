@@ -47,12 +47,4 @@ export function forgetModels(): void {
   for (const objId of loading.keys()) forgetModel(objId);
 }
 
-/** Shows this in place of the part's mesh, as after its file has changed. */
-export function replaceModel(model: Model): void {
-  const { objId } = model.part;
-  forgetModel(objId);
-  loading.set(objId, Promise.resolve(model));
-  loaded.set(objId, model);
-}
-
 export const modelsLoaded = (): Promise<unknown> => Promise.allSettled(loading.values());

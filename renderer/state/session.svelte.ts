@@ -57,7 +57,7 @@ export const openDemo = (): Promise<void> => switchTo(() => call('openDemo', {})
 export const closeDataset = (): Promise<void> => switchTo(async () => (await call('close', {})) ?? undefined);
 
 /** Unchanged parts keep their identity, and with it their loaded meshes. */
-export async function refreshParts(): Promise<void> {
+async function refreshParts(): Promise<void> {
   const { dataset } = editor;
   const fresh = dataset && (await call('reload', {}));
   if (!fresh || dataset !== editor.dataset || JSON.stringify(fresh.parts) === JSON.stringify(dataset.parts)) return;

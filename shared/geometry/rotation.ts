@@ -5,7 +5,7 @@ import { norm, normalise, scale, type Vec3 } from './vector';
 export type Quaternion = readonly [number, number, number, number];
 
 /** Published rotations are up to 0.01 off orthonormal. Beyond this, a matrix holds a scale or a shear. */
-export const RIGID_TOLERANCE = 0.02;
+const RIGID_TOLERANCE = 0.02;
 
 /** The quaternion need not have unit length. */
 export function fromQuaternion([x, y, z, w]: Quaternion): Mat3 {

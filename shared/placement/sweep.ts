@@ -38,14 +38,17 @@ function offsetOf({ camera, image }: SweptView, x: number, y: number, z: number)
 function patchesOf(view: SweptView, mesh: Mesh, part: Part, modelToCamera: Pose): Patch[] {
   const factor = Math.min(1, (SAMPLES_ACROSS * norm(modelToCamera.t)) / (view.camera.fx * part.diameter));
   const camera = resized(view.camera, factor);
-  const limit = wholeImage({ width: Math.floor(view.image.width * factor), height: Math.floor(view.image.height * factor) });
+  const limit = wholeImage({
+    width: Math.floor(view.image.width * factor),
+    height: Math.floor(view.image.height * factor),
+  });
   const { x, y, width, height, z } = new Rasteriser().draw(mesh, modelToCamera, camera, limit);
-  return Array.from({ length: width * height }, (_, i) => scale(unproject(camera, [x + (i % width), y + Math.floor(i / width)]), z[i])).flatMap(
-    (place) => {
-      const at = offsetOf(view, ...place);
-      return at === undefined ? [] : [{ place, at }];
-    },
-  );
+  return Array.from({ length: width * height }, (_, i) =>
+    scale(unproject(camera, [x + (i % width), y + Math.floor(i / width)]), z[i]),
+  ).flatMap((place) => {
+    const at = offsetOf(view, ...place);
+    return at === undefined ? [] : [{ place, at }];
+  });
 }
 
 /** From the labelled camera to another, for this many mm in a unit. */
@@ -58,7 +61,13 @@ export function carrier(from: SweptView, to: SweptView, mmPerUnit: number): Pose
  * A rough scale from one label. As the scale grows, the part slides along a line in each other photo; the right one
  * is where all of them show the colours that the labelled photo shows.
  */
-export function sweepScale(source: SweptView, others: readonly SweptView[], mesh: Mesh, part: Part, modelToCamera: Pose): number | undefined {
+export function sweepScale(
+  source: SweptView,
+  others: readonly SweptView[],
+  mesh: Mesh,
+  part: Part,
+  modelToCamera: Pose,
+): number | undefined {
   const patches = patchesOf(source, mesh, part, modelToCamera);
   const range = norm(modelToCamera.t);
   const baseline = median(others.map((view) => norm(carrier(source, view, 1).t)));
@@ -73,7 +82,8 @@ export function sweepScale(source: SweptView, others: readonly SweptView[], mesh
         const [here, there] = [patches[i].at, offsetOf(view, x + t[0], y + t[1], z + t[2])];
         if (there === undefined) return sum + WORST_DIFFERENCE;
         let apart = 0;
-        for (let channel = 0; channel < 3; channel++) apart += Math.abs(colours[here + channel] - data[there + channel]);
+        for (let channel = 0; channel < 3; channel++)
+          apart += Math.abs(colours[here + channel] - data[there + channel]);
         return sum + Math.min(apart, WORST_DIFFERENCE);
       }, total);
     }, 0);

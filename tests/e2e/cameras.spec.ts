@@ -9,7 +9,15 @@ import { distance } from '#shared/geometry/vector';
 import { loadOpenCv } from '#shared/solve/opencv';
 import { boardPoses, photoFolder, photographer } from '../support/board';
 import { DEMO, scratch } from '../support/data';
-import { BASE_TO_CAMERA, CAMERA_TO_FLANGE, cameraPosesOf, fileWith, json, rosValues, unplacedScene } from '../support/rig';
+import {
+  BASE_TO_CAMERA,
+  CAMERA_TO_FLANGE,
+  cameraPosesOf,
+  fileWith,
+  json,
+  rosValues,
+  unplacedScene,
+} from '../support/rig';
 import { expect, test } from './support/fixtures';
 import { cameraOf, demoTruth, poseOf } from './support/parts';
 
@@ -21,7 +29,9 @@ async function choose(window, button, path) {
 test('a board is printed, and its photos calibrate a camera with no dataset open', async ({ openWindow }) => {
   const camera = pinhole(560, 560, 322, 236);
   const board = parseBoard(EXAMPLE_BOARD);
-  const photos = boardPoses(board, camera, 8).map(photographer(await loadOpenCv(), board, camera, { width: 640, height: 480 }));
+  const photos = boardPoses(board, camera, 8).map(
+    photographer(await loadOpenCv(), board, camera, { width: 640, height: 480 }),
+  );
   const [pdf, out] = ['board.pdf', 'camera.yml'].map((name) => join(scratch(), name));
   const window = await openWindow();
   await window.page.getByRole('button', { name: /demo/i }).waitFor();
@@ -39,7 +49,9 @@ test('a board is printed, and its photos calibrate a camera with no dataset open
   expect(Math.abs(readCalibration(readFileSync(out)).cameras[0].raw.fx - 560)).toBeLessThan(1.5);
 });
 
-test('the panel compares raw with rectified, and marks a focal length from pins as an estimate', async ({ openWindow }) => {
+test('the panel compares raw with rectified, and marks a focal length from pins as an estimate', async ({
+  openWindow,
+}) => {
   const truth = (imId) => cameraOf(join(DEMO, 'val/000001'), imId);
   const scene = unplacedScene([0], (entry, imId) => ({
     ...entry,
@@ -68,7 +80,9 @@ test('the panel compares raw with rectified, and marks a focal length from pins 
   expect(Math.abs(cameraOf(scene, 0).fx / fx - 1)).toBeLessThan(0.02);
 });
 
-test("a robot's log with a wrong quaternion order is put right, and poses leave in its base frame", async ({ openWindow }) => {
+test("a robot's log with a wrong quaternion order is put right, and poses leave in its base frame", async ({
+  openWindow,
+}) => {
   const scene = unplacedScene([0, 4]);
   const rows = BASE_TO_CAMERA.map((pose) => rosValues(invert(compose(CAMERA_TO_FLANGE, pose))).join());
   const window = await (await openWindow(scene)).ready();

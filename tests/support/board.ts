@@ -71,7 +71,10 @@ export function boardPoses(board, camera, count, tilt = 0.55) {
       fromRotationVector([tilt * Math.cos(lean), tilt * Math.sin(lean), 0]),
       fromRotationVector([0, 0, 0.2 + 0.7 * i]),
     );
-    return { R, t: subtract([0.9 * middle[0] * Math.cos(around), 0.6 * middle[0] * Math.sin(around), range], apply(R, middle)) };
+    return {
+      R,
+      t: subtract([0.9 * middle[0] * Math.cos(around), 0.6 * middle[0] * Math.sin(around), range], apply(R, middle)),
+    };
   });
 }
 

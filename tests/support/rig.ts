@@ -15,7 +15,9 @@ export function fileWith(name, content) {
 }
 
 export const cameraPosesOf = (scene) =>
-  Object.values(json(scene, 'scene_camera.json')).map(({ cam_R_w2c: R, cam_t_w2c: t }) => R && { R: nearestRotation(R), t });
+  Object.values(json(scene, 'scene_camera.json')).map(
+    ({ cam_R_w2c: R, cam_t_w2c: t }) => R && { R: nearestRotation(R), t },
+  );
 
 /** The demo's first scene, taken as a robot's: its world is the base. */
 export const BASE_TO_CAMERA = cameraPosesOf(join(DEMO, 'val/000001'));

@@ -11,15 +11,21 @@ interface Options extends ScopeOptions, RigOptions {
 
 function printPart({ name, frames, rmsPx, mm, agrees, modelToWorld }: PartCheck, world: string): void {
   const verdict = agrees ? '' : `: it disagrees, or is not at rest in the ${world} frame`;
-  if (frames > 1) print(`  ${name}: residual ${rmsPx.toFixed(2)} px, ${mm.toFixed(2)} mm over ${frames} frames${verdict}`);
+  if (frames > 1)
+    print(`  ${name}: residual ${rmsPx.toFixed(2)} px, ${mm.toFixed(2)} mm over ${frames} frames${verdict}`);
   if (world !== 'flange' && world !== 'marker') return;
-  const [position, turn] = [modelToWorld.t.map((value) => value.toFixed(2)), toQuaternion(modelToWorld.R).map((value) => value.toFixed(6))];
+  const [position, turn] = [
+    modelToWorld.t.map((value) => value.toFixed(2)),
+    toQuaternion(modelToWorld.R).map((value) => value.toFixed(6)),
+  ];
   print(`  ${name}: model-to-${world} offset ${position.join(' ')} mm, xyzw ${turn.join(' ')}`);
 }
 
 function printScene(scene: PlacedScene, dryRun?: boolean): void {
   const { placed, frames, world, boardPx, scale, parts } = scene;
-  print(`${sceneName(scene)}: ${dryRun ? 'found' : 'wrote'} camera poses for ${placed} of ${counted(frames, 'frame')}, in the ${world} frame`);
+  print(
+    `${sceneName(scene)}: ${dryRun ? 'found' : 'wrote'} camera poses for ${placed} of ${counted(frames, 'frame')}, in the ${world} frame`,
+  );
   if (boardPx !== undefined) print(`  Board: residual ${boardPx.toFixed(2)} px`);
   if (scale?.doubt) print(`  Scale: ${scale.mmPerUnit.toPrecision(6)} mm a unit, ±${(100 * scale.doubt).toFixed(2)}%`);
   for (const part of parts) printPart(part, world);

@@ -14,7 +14,10 @@ export default implement(estimateFocalJob, async ({ scope, imId }, context) => {
     .map((id) => scene.frame(id))
     .filter((frame) => sameCamera(frame.camera, camera))
     // A box's sides were fitted to its pins under the present focal length, so they would only confirm it.
-    .map((frame) => ({ ...frame, labels: frame.labels.filter(({ objId, pins }) => pins.length > 0 && !dataset.part(objId).box) }))
+    .map((frame) => ({
+      ...frame,
+      labels: frame.labels.filter(({ objId, pins }) => pins.length > 0 && !dataset.part(objId).box),
+    }))
     .filter(({ labels }) => labels.length > 0);
   return estimateFocal(spreadOver(frames, MOST_FRAMES), camera, (objId) => dataset.part(objId).bounds);
 });

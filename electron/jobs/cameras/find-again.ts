@@ -13,7 +13,12 @@ const OTHER_VIEWS = 5;
 const LEAST_FIT = 0.35;
 
 /** Finds a part that is labelled in one frame in some other frames of a reconstruction, so that it can give the scale. */
-export async function findAgain(witness: Witness, placement: Placement, dataset: Dataset, scene: SceneStore): Promise<Witness | undefined> {
+export async function findAgain(
+  witness: Witness,
+  placement: Placement,
+  dataset: Dataset,
+  scene: SceneStore,
+): Promise<Witness | undefined> {
   const { part } = witness;
   const [first] = placedTestimonies(witness, placement);
   if (!first || part.box || !scene.files(first.frame.imId).photo) return undefined;
@@ -39,7 +44,9 @@ export async function findAgain(witness: Witness, placement: Placement, dataset:
   if (!rough) return undefined;
   const found = others.flatMap((view) => {
     const result = snapped(view, compose(carrier(source, view, rough), pose));
-    return result.kept || result.fit < LEAST_FIT ? [] : [{ frame: view.frame, label: newLabel(part.objId, result.pose, 'snap') }];
+    return result.kept || result.fit < LEAST_FIT
+      ? []
+      : [{ frame: view.frame, label: newLabel(part.objId, result.pose, 'snap') }];
   });
   if (found.length <= others.length / 2) return undefined;
   return { part, testimonies: [{ frame: first.frame, label: newLabel(part.objId, pose, 'snap') }, ...found] };

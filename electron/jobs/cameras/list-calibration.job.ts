@@ -11,6 +11,7 @@ export default implement(listCalibrationJob, async ({ path }) => {
   const calibration = await parseFile(path, MAX_CALIBRATION_BYTES, readCalibration);
   const cameras = namedCameras(calibration, basename(path));
   const warnings = [...new Set(calibration.cameras.flatMap((camera) => camera.warnings ?? []))];
-  if (cameras.length > MOST_LISTED) warnings.push(`Only the first ${MOST_LISTED} of its ${cameras.length} cameras are listed.`);
+  if (cameras.length > MOST_LISTED)
+    warnings.push(`Only the first ${MOST_LISTED} of its ${cameras.length} cameras are listed.`);
   return { cameras: cameras.slice(0, MOST_LISTED), warnings };
 });

@@ -21,7 +21,12 @@ export async function frameKeys(scene: SceneStore, frames: readonly Frame[]): Pr
   return frames.map(({ imId, timeUs }) => ({ imId, timeUs, original: originals.get(imId) }));
 }
 
-export async function readRig(file: string, input: RigInput, scene: SceneStore, frames: readonly Frame[]): Promise<Rig> {
+export async function readRig(
+  file: string,
+  input: RigInput,
+  scene: SceneStore,
+  frames: readonly Frame[],
+): Promise<Rig> {
   const log = await parseFile(file, MAX_LOG_BYTES, (bytes) => readPoseLog(bytes, input.rotation, input.columns));
   const keys = await frameKeys(scene, frames);
   return {
@@ -32,5 +37,7 @@ export async function readRig(file: string, input: RigInput, scene: SceneStore, 
 
 export function needOneScene({ selected }: Dataset, option: string): void {
   if (selected.length === 1) return;
-  throw new UsageError(`${option} describes one camera of one scene, but here are ${someOf(selected.map(sceneName))}. Give the scene's folder, and --cam for a rig.`);
+  throw new UsageError(
+    `${option} describes one camera of one scene, but here are ${someOf(selected.map(sceneName))}. Give the scene's folder, and --cam for a rig.`,
+  );
 }

@@ -14,17 +14,32 @@
   async function print(extension: string) {
     const out = await pickTarget('Save the board', `charuco-${board.columns}x${board.rows}.${extension}`);
     const printed = out && (await runInBackground('Draw the board', printBoardJob, { charuco: useBoard(), out }));
-    if (printed) notify(`Saved ${out}. Print it on ${printed.paper} at 100%, check its ruler, and glue it to something flat.`, 'good');
+    if (printed)
+      notify(
+        `Saved ${out}. Print it on ${printed.paper} at 100%, check its ruler, and glue it to something flat.`,
+        'good',
+      );
   }
 </script>
 
 <div class="board">
   <div class="picture">
     {#if !problem}
-      <svg viewBox="0 0 {board.columns} {board.rows}" role="img" aria-label="The board’s layout" shape-rendering="crispEdges">
+      <svg
+        viewBox="0 0 {board.columns} {board.rows}"
+        role="img"
+        aria-label="The board’s layout"
+        shape-rendering="crispEdges"
+      >
         {#each squaresOf(board) as [x, y], index (index)}
           {const inset = $derived(isBlack(board, x, y) ? 0 : markerMargin(board))}
-          <rect x={x + inset} y={y + inset} width={1 - 2 * inset} height={1 - 2 * inset} fill={inset ? '#999' : '#111'} />
+          <rect
+            x={x + inset}
+            y={y + inset}
+            width={1 - 2 * inset}
+            height={1 - 2 * inset}
+            fill={inset ? '#999' : '#111'}
+          />
         {/each}
       </svg>
     {/if}
@@ -41,7 +56,13 @@
     </Field>
   </div>
   {#each ['pdf', 'svg'] as extension (extension)}
-    <button type="button" aria-label="Save the board as {extension.toUpperCase()}" title="Save the board at true scale" disabled={!!problem} onclick={() => print(extension).catch(report)}>
+    <button
+      type="button"
+      aria-label="Save the board as {extension.toUpperCase()}"
+      title="Save the board at true scale"
+      disabled={!!problem}
+      onclick={() => print(extension).catch(report)}
+    >
       <Printer size={15} />{extension.toUpperCase()}
     </button>
   {/each}

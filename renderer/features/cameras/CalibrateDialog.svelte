@@ -24,7 +24,9 @@
 
 <JobDialog
   title="Calibrate a camera"
-  lead={result ? undefined : 'Take 10 to 20 sharp photos of a flat ChArUco board: close, tilted 20° to 45° in different directions, and in every corner of the image. Keep zoom and focus fixed.'}
+  lead={result
+    ? undefined
+    : 'Take 10 to 20 sharp photos of a flat ChArUco board: close, tilted 20° to 45° in different directions, and in every corner of the image. Keep zoom and focus fixed.'}
   width={620}
   verb="Calibrate"
   ready={!!folder && !boardProblem() && !!(out || editor.frame)}
@@ -34,15 +36,23 @@
 >
   {#if result}
     <Callout tone="good">
-      {result.corners} corners in {result.views} of {result.photos} photos of {pixelsText(result.size)} fit to {result.rmsPx.toFixed(2)} px.
+      {result.corners} corners in {result.views} of {result.photos} photos of {pixelsText(result.size)} fit to {result.rmsPx.toFixed(
+        2,
+      )} px.
     </Callout>
     <table class="number">
       <thead><tr><th></th><th>Pixels</th><th>95% bound</th></tr></thead>
       <tbody>
         {#each ['fx', 'fy', 'cx', 'cy'] as const as name (name)}
-          <tr><td>{name}</td><td>{result.camera[name].toFixed(2)}</td><td>±{result.uncertainty[name].toFixed(2)}</td></tr>
+          <tr>
+            <td>{name}</td><td>{result.camera[name].toFixed(2)}</td><td>±{result.uncertainty[name].toFixed(2)}</td>
+          </tr>
         {/each}
-        <tr><td>Distortion</td><td colspan="2">{result.camera.distortion.map((value) => +value.toPrecision(4)).join(', ')}</td></tr>
+        <tr>
+          <td>Distortion</td><td colspan="2">
+            {result.camera.distortion.map((value) => +value.toPrecision(4)).join(', ')}
+          </td>
+        </tr>
       </tbody>
     </table>
     {#each result.warnings as warning (warning)}<Callout tone="warn">{warning}</Callout>{/each}

@@ -35,17 +35,26 @@
 
   const needsHandEye = $derived(!rig.posesAre?.includes('camera'));
   const ready = $derived(
-    { board: !boardProblem(), colmap: !!colmap, log: !!(rig.poses && rig.posesAre && (!needsHandEye || (rig.handEye && rig.handEyeIs))) }[source],
+    {
+      board: !boardProblem(),
+      colmap: !!colmap,
+      log: !!(rig.poses && rig.posesAre && (!needsHandEye || (rig.handEye && rig.handEyeIs))),
+    }[source],
   );
 
   function inputOf() {
     if (source === 'board') return { charuco: useBoard() };
-    if (source === 'colmap') return { colmap, scale: scale ?? undefined, match: inOrder ? ('order' as const) : undefined };
+    if (source === 'colmap')
+      return { colmap, scale: scale ?? undefined, match: inOrder ? ('order' as const) : undefined };
     return { ...$state.snapshot(rig), ...(!needsHandEye && { handEye: undefined, handEyeIs: undefined }) };
   }
 
   async function place(options: { dryRun?: boolean; force?: boolean }) {
-    const placed = await run.start('Set camera poses', camerasJob, { scope: editor.sceneScope, ...inputOf(), ...options });
+    const placed = await run.start('Set camera poses', camerasJob, {
+      scope: editor.sceneScope,
+      ...inputOf(),
+      ...options,
+    });
     nameFields(run);
     return placed?.[0];
   }
@@ -82,13 +91,19 @@
     <Segmented label="Source" options={SOURCES} bind:value={source} />
     {#if source === 'board'}
       <BoardFields />
-      <p class="muted small">The board must not move against the parts. Measure the print: every distance scales with its squares.</p>
+      <p class="muted small">
+        The board must not move against the parts. Measure the print: every distance scales with its squares.
+      </p>
     {:else if source === 'colmap'}
       <div class="columns">
         <PathField label="Folder with the model or transforms.json" kind="folder" bind:path={colmap} />
-        <Field label={FIELDS.scale}><input type="number" step="any" min="0" placeholder="From a labelled part" bind:value={scale} /></Field>
+        <Field label={FIELDS.scale}>
+          <input type="number" step="any" min="0" placeholder="From a labelled part" bind:value={scale} />
+        </Field>
       </div>
-      <label class="row"><input type="checkbox" bind:checked={inOrder} />Its photos were renamed: pair them with the frames in order</label>
+      <label class="row">
+        <input type="checkbox" bind:checked={inOrder} />Its photos were renamed: pair them with the frames in order
+      </label>
       <p class="muted small">A reconstruction has no scale of its own, so label one part first.</p>
     {:else}
       <LogFields>
@@ -99,22 +114,31 @@
           bind:rotation={rig.rotation}
         />
       </LogFields>
-      {#if needsHandEye}<hr /><HandEyeFields />{/if}
+      {#if needsHandEye}<hr />
+        <HandEyeFields />{/if}
       {#if refused}
-        {const best = $derived(minBy(refused.parts, ({ frames, rmsPx }) => (frames > 1 ? rmsPx : Infinity)) ?? refused.parts[0])}
+        {const best = $derived(
+          minBy(refused.parts, ({ frames, rmsPx }) => (frames > 1 ? rmsPx : Infinity)) ?? refused.parts[0],
+        )}
         <div {@attach (element) => element.scrollIntoView({ block: 'nearest' })}>
           <Callout tone="bad">
             The labels contradict these poses: {best.name} is {figure(best.rmsPx)} px and {figure(best.mm)} mm off.
-            {refused.suggestion ? `They would agree with “${statementText(refused.suggestion)}”.` : 'Check each field above, and that the part was at rest.'}
+            {refused.suggestion
+              ? `They would agree with “${statementText(refused.suggestion)}”.`
+              : 'Check each field above, and that the part was at rest.'}
             <div class="row choices">
-              {#if refused.suggestion}<button type="button" onclick={() => accept().catch(report)}>Change to that</button>{/if}
+              {#if refused.suggestion}<button type="button" onclick={() => accept().catch(report)}>
+                  Change to that
+                </button>{/if}
               <button type="button" onclick={() => start(true).catch(report)}>Use the poses anyway</button>
             </div>
           </Callout>
         </div>
       {/if}
     {/if}
-    {#if editor.scene?.summary.hasCameraPoses}<p class="muted small">This replaces the scene’s camera poses. You can undo it.</p>{/if}
+    {#if editor.scene?.summary.hasCameraPoses}<p class="muted small">
+        This replaces the scene’s camera poses. You can undo it.
+      </p>{/if}
   {/if}
 </JobDialog>
 

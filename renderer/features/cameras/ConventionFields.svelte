@@ -15,5 +15,11 @@
 
 <div class="columns">
   <Choice label={labels[0]} options={MODEL_UNITS} unset={unset[0]} bind:value={unit} />
-  <Choice label={labels[1]} options={ROTATION_NAMES} textOf={(name) => ROTATIONS[name].title} unset={unset[1]} bind:value={rotation} />
+  <Choice
+    label={labels[1]}
+    options={ROTATION_NAMES}
+    textOf={(name) => ROTATIONS[name].title}
+    unset={unset[1]}
+    bind:value={rotation}
+  />
 </div>

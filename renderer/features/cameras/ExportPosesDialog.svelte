@@ -30,7 +30,9 @@
   const onArm = $derived(frame === 'robot' && !!rig.handEyeIs && cameraMoves(rig.handEyeIs));
   const readsFiles = $derived(frame === 'robot' || picking);
   const ready = $derived(
-    (frame !== 'robot' || !!(rig.handEye && rig.handEyeIs)) && (!onArm || !!(rig.poses && rig.posesAre)) && (!picking || !!(grasp || tool)),
+    (frame !== 'robot' || !!(rig.handEye && rig.handEyeIs)) &&
+      (!onArm || !!(rig.poses && rig.posesAre)) &&
+      (!picking || !!(grasp || tool)),
   );
 
   async function start() {
@@ -38,7 +40,9 @@
     if (!out) return;
     const stated = $state.snapshot(rig);
     const result = await run.start('Export poses', exportPosesJob, {
-      ...(frame === 'robot' ? { ...stated, poses: onArm ? stated.poses : undefined } : { unit: stated.unit, rotation: stated.rotation }),
+      ...(frame === 'robot'
+        ? { ...stated, poses: onArm ? stated.poses : undefined }
+        : { unit: stated.unit, rotation: stated.rotation }),
       ...(picking && { grasp, tool }),
       scope: reach === 'scene' || onArm ? editor.sceneScope : editor.datasetScope,
       objId: part === undefined ? undefined : Number(part),
@@ -54,14 +58,43 @@
   }
 </script>
 
-<JobDialog title="Export poses" lead="A row for each label: where its model lies." width={620} verb="Export…" {ready} {run} {start}>
+<JobDialog
+  title="Export poses"
+  lead="A row for each label: where its model lies."
+  width={620}
+  verb="Export…"
+  {ready}
+  {run}
+  {start}
+>
   <div class="row">
-    <Segmented label="Frame of reference" options={[['camera', 'In the camera'], ['world', 'In the world'], ['robot', 'In the robot’s base']]} bind:value={frame} />
+    <Segmented
+      label="Frame of reference"
+      options={[
+        ['camera', 'In the camera'],
+        ['world', 'In the world'],
+        ['robot', 'In the robot’s base'],
+      ]}
+      bind:value={frame}
+    />
     <span class="grow"></span>
-    <Segmented label="Format" options={[['csv', 'CSV'], ['json', 'JSON']]} bind:value={format} />
+    <Segmented
+      label="Format"
+      options={[
+        ['csv', 'CSV'],
+        ['json', 'JSON'],
+      ]}
+      bind:value={format}
+    />
   </div>
   <div class="columns">
-    <Choice label={FIELDS.obj} options={editor.dataset!.parts.map(({ objId }) => String(objId))} textOf={(id) => editor.nameOf(Number(id))} unset="All parts" bind:value={part} />
+    <Choice
+      label={FIELDS.obj}
+      options={editor.dataset!.parts.map(({ objId }) => String(objId))}
+      textOf={(id) => editor.nameOf(Number(id))}
+      unset="All parts"
+      bind:value={part}
+    />
     <Field label="Scenes">
       <select disabled={onArm} bind:value={() => (onArm ? 'scene' : reach), (chosen) => (reach = chosen)}>
         <option value="scene">This scene</option>

@@ -37,7 +37,9 @@
   {#each scene.parts as { name, modelToWorld: { R, t } }, index (index)}
     <p class="small number">
       <span class="muted">{name} in the {scene.world} frame:</span>
-      {t.map(figure).join(', ')} mm; x y z w {toQuaternion(R).map((value) => value.toFixed(4)).join(', ')}
+      {t.map(figure).join(', ')} mm; x y z w {toQuaternion(R)
+        .map((value) => value.toFixed(4))
+        .join(', ')}
     </p>
   {/each}
 {/if}

@@ -12,7 +12,13 @@ export default {
   actions: [
     { ...camera, id: 'add-calibration', title: 'Add a calibration file…', enabled, run: addCalibrationFile },
     { ...camera, id: 'calibrate', title: 'Calibrate a camera…', run: openCalibrate },
-    { ...camera, id: 'estimate-focal', title: 'Estimate the focal length from pins', enabled, run: estimateFocalLength },
+    {
+      ...camera,
+      id: 'estimate-focal',
+      title: 'Estimate the focal length from pins',
+      enabled,
+      run: estimateFocalLength,
+    },
     {
       ...camera,
       id: 'camera-poses',

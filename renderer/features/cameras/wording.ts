@@ -37,7 +37,8 @@ export const statementText = (statement: Statement): string =>
 /** A job's error asks for options; in the window, it should name their fields. */
 export function nameFields(run: JobRun): void {
   run.error = run.error?.replaceAll(/(?<=\s)--([a-z-]+)(?: [\w-]+(?:\|[\w-]+)+)?/g, (whole, option: string) => {
-    const field = FIELDS[option.replaceAll(/-(.)/g, (_, letter: string) => letter.toUpperCase()) as keyof typeof FIELDS];
+    const field =
+      FIELDS[option.replaceAll(/-(.)/g, (_, letter: string) => letter.toUpperCase()) as keyof typeof FIELDS];
     return field ? `“${field}”` : whole;
   });
 }

@@ -1,7 +1,14 @@
 import { InputError, UsageError } from '../../errors';
 import { column, IDENTITY_MATRIX, multiply, transpose, type Mat3 } from '../../geometry/matrix';
 import type { Pose } from '../../geometry/pose';
-import { fromAxisAngle, fromQuaternion, fromRotationVector, toQuaternion, toRotationVector, type Quaternion } from '../../geometry/rotation';
+import {
+  fromAxisAngle,
+  fromQuaternion,
+  fromRotationVector,
+  toQuaternion,
+  toRotationVector,
+  type Quaternion,
+} from '../../geometry/rotation';
 import { toDegrees, toRadians } from '../../geometry/scalar';
 import { AXES, pointAt, scale } from '../../geometry/vector';
 import { MM_PER_UNIT, MODEL_UNITS, type ModelUnit } from '../../mesh/units';

@@ -25,19 +25,31 @@ function numbersOf({ R, t }: Pose, { unit, rotation }: Required<Convention>) {
 
 /** The header names the unit and the rotation's notation. All records have the same keys. */
 export function writePosesCsv(records: readonly PoseRecord[], frame: string, convention: Required<Convention>): string {
-  const names = [...['x', 'y', 'z'].map((axis) => `${axis}_${convention.unit}`), ...ROTATIONS[convention.rotation].columns];
+  const names = [
+    ...['x', 'y', 'z'].map((axis) => `${axis}_${convention.unit}`),
+    ...ROTATIONS[convention.rotation].columns,
+  ];
   const cells = (pose?: Pose) => {
     const numbers = pose && numbersOf(pose, convention);
     return numbers ? [...numbers.position, ...numbers.rotation] : [];
   };
   return writeCsv(
-    [...Object.keys(records[0].keys), 'relative_to', ...names, ...(records[0].pick ? names.map((name) => `pick_${name}`) : [])],
+    [
+      ...Object.keys(records[0].keys),
+      'relative_to',
+      ...names,
+      ...(records[0].pick ? names.map((name) => `pick_${name}`) : []),
+    ],
     records.map(({ keys, pose, pick }) => [...Object.values(keys), frame, ...cells(pose), ...cells(pick)]),
   );
 }
 
 /** A pose a line. */
-export function writePosesJson(records: readonly PoseRecord[], frame: string, convention: Required<Convention>): string {
+export function writePosesJson(
+  records: readonly PoseRecord[],
+  frame: string,
+  convention: Required<Convention>,
+): string {
   const lines = records.map(({ keys, pose, pick }) =>
     JSON.stringify({ ...keys, ...numbersOf(pose, convention), pick: pick && numbersOf(pick, convention) }),
   );

@@ -19,10 +19,19 @@ export const calibrateJob = defineJob<CalibrationResult>()(
   }),
 );
 
-export const listCalibrationJob = defineJob<{ cameras: NamedCamera[]; warnings: string[] }>()('list-calibration', z.object({ path: sourcePath }));
+export const listCalibrationJob = defineJob<{ cameras: NamedCamera[]; warnings: string[] }>()(
+  'list-calibration',
+  z.object({ path: sourcePath }),
+);
 
 /** From the pins of every frame that has the same intrinsics as this one. It changes nothing. */
-export const estimateFocalJob = defineJob<FocalEstimate>()('estimate-focal', z.object({ scope: scopeSchema, imId: z.int() }));
+export const estimateFocalJob = defineJob<FocalEstimate>()(
+  'estimate-focal',
+  z.object({ scope: scopeSchema, imId: z.int() }),
+);
 
 /** `out` ends with .pdf or .svg. */
-export const printBoardJob = defineJob<{ paper: string }>()('print-board', z.object({ charuco: z.string(), out: targetPath }));
+export const printBoardJob = defineJob<{ paper: string }>()(
+  'print-board',
+  z.object({ charuco: z.string(), out: targetPath }),
+);

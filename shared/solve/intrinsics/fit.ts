@@ -118,7 +118,8 @@ export function fitIntrinsics(
   // Leaving a group out moves the parameters by a Newton step on the other groups: the jackknife.
   const pulls = Array.from({ length: groups }, (_, group) => {
     const others = best.parts.filter((__, view) => Math.floor((view * groups) / given.length) !== group);
-    const sum = (key: 'hessian' | 'gradient') => best.parts[0][key].map((__, i) => others.reduce((total, part) => total + part[key][i], 0));
+    const sum = (key: 'hessian' | 'gradient') =>
+      best.parts[0][key].map((__, i) => others.reduce((total, part) => total + part[key][i], 0));
     return solveSymmetric(sum('hessian'), sum('gradient')) ?? start.map(() => Infinity);
   });
   return {
