@@ -4,7 +4,6 @@ import { expect, test } from './support/fixtures';
 
 const DIALOGS = [
   'Keys and gestures',
-  'No such command',
   'History',
   'New dataset',
   'Add photos or parts',
@@ -20,8 +19,8 @@ const DIALOGS = [
   'Parts: names and symmetries',
   'Refine poses',
   'Review',
-  'New box',
   'Replace',
+  'New box',
 ];
 
 /** Fails softly on serious and critical findings in either theme, so that one run names them all. */
@@ -60,12 +59,31 @@ test('the main view, its tabs and its panes are accessible', async ({ openBrowse
 test('every dialog opens in a browser, and is accessible', async ({ openBrowser }) => {
   test.slow();
   const window = await (await openBrowser(copyOf(DEMO))).ready();
-  for (const title of DIALOGS) {
-    await window.command(title);
+  const inspect = async (title) => {
     await expect(window.dialog).toBeVisible();
     await expect(window.dialog.getByRole('progressbar')).toHaveCount(0);
     await audit(window, title, 'dialog');
     await window.press('Escape');
     await expect(window.dialog).toBeHidden();
+  };
+  const open = async (title) => {
+    await window.command(title);
+    await expect(window.page.getByRole('dialog', { name: 'Commands' })).toBeHidden();
+  };
+
+  await window.command('No such command');
+  await inspect('the palette');
+  for (const title of DIALOGS) {
+    await open(title);
+    await inspect(title);
   }
+  await open('New box');
+  await window.dialog.getByLabel('Category').fill('carton');
+  await window.press('Enter');
+  await expect(window.page.getByText('Front', { exact: true })).toBeVisible();
+  await open('Known length');
+  await inspect('Known length');
+  await window.press('i');
+  await window.page.getByRole('button', { name: 'Type values…' }).click();
+  await inspect('typed intrinsics');
 });

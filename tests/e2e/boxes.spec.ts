@@ -91,6 +91,7 @@ test('pins in a second frame give a box its scale, and none is lost while it res
   await window.choosePart('carton', OBJ_ID);
   const there = compose(frames[2].worldToCamera, compose(invert(frames[0].worldToCamera), truth));
   await expect(page.getByTestId('hint')).toContainText('point 1');
+  await page.getByRole('tab', { name: 'Other views' }).click();
   const clicks = [];
   for (const corner of corners.slice(0, 4))
     clicks.push(await window.onPage(projectModel(frames[2].camera, there, centred(SIZE)[corner])));
@@ -99,6 +100,7 @@ test('pins in a second frame give a box its scale, and none is lost while it res
     await page.mouse.click(...click);
   }
   await expect(window.pins).toHaveCount(4);
+  await page.getByRole('tab', { name: 'Mesh' }).click();
   await settled();
   await expect(page.getByTestId('scale')).toHaveText('Scale from several views');
   expect(gap(size(), SIZE)).toBeLessThan(2);

@@ -1,11 +1,13 @@
 <!-- The selected box's canonical axes, and a handle on each face. -->
 <script lang="ts">
-  import { AXIS_NAMES, movedBounds, SIDE_NAMES } from '#shared/boxes/reshape';
+  import { untrack } from 'svelte';
+  import { AXIS_NAMES, isBox, movedBounds, resizedPoint, SIDE_NAMES, type Box } from '#shared/boxes/reshape';
   import { project, projectModel } from '#shared/camera/camera';
   import { cornersOf } from '#shared/geometry/bounds';
   import type { Vec3 } from '#shared/geometry/vector';
   import { AXIS_COLOURS } from '../../draw/palette';
   import { photoView } from '../../photo/photo-view.svelte';
+  import { pinning } from '../../pins/pinning.svelte';
   import { editor } from '../../state/editor.svelte';
   import { figure, unitOf } from '../../ui/format';
   import { boxWork } from './box-edits.svelte';
@@ -26,6 +28,14 @@
     moved &&
       cornersOf(moved).map((corner) => photoView.viewport.toScreen(projectModel(frame!.camera, label!.pose, corner))),
   );
+
+  let earlier: Box | undefined;
+  // Points and pins that still wait must stay on the box as it changes size.
+  $effect(() => {
+    const [from, to] = [earlier, (earlier = editor.part && isBox(editor.part) ? editor.part : undefined)];
+    if (!from || from.objId !== to?.objId) return;
+    untrack(() => pinning.movePoints((point) => resizedPoint(point, from.bounds.size, to.bounds.size)));
+  });
 </script>
 
 <svg class="layer" aria-hidden="true" data-testid="box" data-busy={boxWork.running > 0}>

@@ -1,19 +1,10 @@
 <!-- A cuboid looks the same from six sides, so the mesh view names them. -->
-<script lang="ts" module>
-  import type { Box } from '#shared/boxes/reshape';
-
-  /** It outlasts the component, which goes while a resized mesh loads. */
-  let earlier: Box | undefined;
-</script>
-
 <script lang="ts">
-  import { untrack } from 'svelte';
-  import { faceName, isBox, resizedPoint } from '#shared/boxes/reshape';
+  import { faceName, isBox } from '#shared/boxes/reshape';
   import { project } from '#shared/camera/camera';
   import { dot, normalise } from '#shared/geometry/vector';
   import { AXIS_COLOURS } from '../../draw/palette';
   import { meshOrbit as orbit } from '../../mesh/orbit.svelte';
-  import { pinning } from '../../pins/pinning.svelte';
   import { editor } from '../../state/editor.svelte';
   import { handlesOf } from './faces.svelte';
 
@@ -21,13 +12,6 @@
 
   const box = $derived(editor.part && isBox(editor.part) ? editor.part : undefined);
   const faces = $derived(box ? handlesOf(box, orbit.poseOf(box.bounds)) : []);
-
-  // Points that still wait for their click in the photo must stay on the box as it changes size.
-  $effect(() => {
-    const [from, to] = [earlier, (earlier = box)];
-    if (!from || from.objId !== to?.objId) return;
-    untrack(() => pinning.movePoints((point) => resizedPoint(point, from.bounds.size, to.bounds.size)));
-  });
 </script>
 
 {#each faces.filter(({ centre, normal }) => dot(normalise(centre), normal) < -GRAZING_COSINE) as face (faceName(face))}
