@@ -15,6 +15,8 @@ app.setPath('userData', join(userFolder(), 'window'));
 app.commandLine.appendSwitch('enable-unsafe-swiftshader');
 if (process.platform === 'linux' && !['/dev/dri', '/dev/nvidiactl', '/dev/dxg'].some((device) => existsSync(device))) {
   app.commandLine.appendSwitch('use-angle', 'swiftshader');
+  // Compositing through an emulated GPU costs three to five times as much as doing it on the CPU directly.
+  app.commandLine.appendSwitch('disable-gpu-compositing');
 }
 protocol.registerSchemesAsPrivileged([
   {

@@ -1,9 +1,11 @@
 import { samePose } from '#shared/geometry/pose';
+import { NO_SYMMETRY } from '#shared/geometry/symmetry';
 import { withLabel, withoutLabel, type Frame } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
 import { followPins } from '#shared/solve/pins/follow';
 import { applySolution } from '#shared/solve/pins/label';
 import type { PinProblem, PinSolution, SolvedPins } from '#shared/solve/pins/problem';
+import { spinCues } from '#shared/solve/pins/spin';
 import { modelOf } from '../assets/models.svelte';
 import { features } from '../features/feature';
 import { editor } from '../state/editor.svelte';
@@ -23,7 +25,10 @@ function ownProblem({ objId, pins, pose }: Label, { camera }: Frame): PinProblem
   return { camera, pins, bounds: part.bounds, prior: pose, surface: model && { mesh: model.mesh, edges: model.edges } };
 }
 
-const cuesFor = (label: Label, frame: Frame) => features.flatMap(({ pinCues }) => pinCues?.(label, frame) ?? []);
+const cuesFor = (label: Label, frame: Frame) => [
+  ...spinCues(label.pose, editor.partOf(label.objId)?.symmetries ?? NO_SYMMETRY, label.pins),
+  ...features.flatMap(({ pinCues }) => pinCues?.(label, frame) ?? []),
+];
 
 /** The pose nearest the label's that fits its pins. Fast enough for every pointer move. */
 export const follow = (label: Label, frame: Frame, outlier?: number): PinSolution =>
@@ -32,7 +37,8 @@ export const follow = (label: Label, frame: Frame, outlier?: number): PinSolutio
 /** The best of all PnP candidates. */
 async function solve(label: Label, frame: Frame): Promise<PinSolution> {
   if (label.pins.length < PINS_FOR_PNP) return follow(label, frame);
-  const [problem, cues] = [ownProblem(label, frame), cuesFor(label, frame)];
+  const cues = cuesFor(label, frame);
+  const problem = ownProblem(label, frame);
   const best = await solver().solve(problem);
   if (!best.ok || cues.length === 0) return best;
   const joint = followPins({ ...problem, prior: best.pose, outlier: best.outlier, cues });

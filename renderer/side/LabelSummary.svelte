@@ -1,6 +1,6 @@
 <script lang="ts">
   import type { Camera } from '#shared/camera/camera';
-  import { reprojectionError, type Label, type PoseSource } from '#shared/labels/label';
+  import { isWideOpen, reprojectionError, type Label, type PoseSource } from '#shared/labels/label';
   import { actionById, actionsAt, isEnabled } from '../actions/registry';
   import { diagnosis, removePin } from '../pins/solving.svelte';
   import { editor } from '../state/editor.svelte';
@@ -22,16 +22,10 @@
     tracked: 'Tracked',
   };
 
-  const LOOSE_DEGREES = 30;
-
   const { label, camera }: Props = $props();
   const found = $derived(diagnosis.current);
   const { uncertainty } = $derived(label);
-  const isLoose = $derived(
-    label.standing === 'label' &&
-      (uncertainty?.degrees ?? 0) > LOOSE_DEGREES &&
-      !editor.part?.symmetries.continuous.length,
-  );
+  const isLoose = $derived(isWideOpen(uncertainty) && !editor.part?.symmetries.continuous.length);
   const tiles = $derived([
     {
       name: 'Error',

@@ -23,6 +23,9 @@ export interface Uncertainty {
   readonly degrees: number;
 }
 
+/** A bound so wide that the pose is not determined. */
+export const isWideOpen = (uncertainty: Uncertainty | undefined): boolean => (uncertainty?.degrees ?? 0) > 30;
+
 /** Only a `label` reaches scene_gt.json. A draft is not determined yet; a proposal is a model's prediction. */
 export type Standing = 'label' | 'draft' | 'proposal';
 

@@ -33,7 +33,12 @@ const rows = [['Measure', 'PosePin', 'Baseline or peer', 'Target']];
 for (const name of files) {
   console.error(`Running ${name}`);
   try {
-    await (await import(`./${name}`)).default((row) => rows.push(cells(row)));
+    await (
+      await import(`./${name}`)
+    ).default((row) => {
+      rows.push(cells(row));
+      console.error(`  ${rows.at(-1).filter(Boolean).join('; ')}`);
+    });
   } catch (error) {
     console.error(error);
     process.exitCode = 1;

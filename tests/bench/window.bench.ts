@@ -246,11 +246,8 @@ export default async function bench(report) {
   const obstacle = windowObstacle();
   if (obstacle) return report({ measure: 'The window', ours: `skipped: ${obstacle}` });
   const stopDisplay = await ensureDisplay();
-  const only = process.env.POSEPIN_BENCH_PART;
   try {
-    for (const part of [starting, everyday, largePhotos, denseMesh, manyFrames, crowded]) {
-      if (!only || only.split(',').includes(part.name)) await part(report);
-    }
+    for (const part of [starting, everyday, largePhotos, denseMesh, crowded, manyFrames]) await part(report);
   } finally {
     stopDisplay();
   }

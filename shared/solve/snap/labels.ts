@@ -5,7 +5,7 @@ import { median, toDegrees } from '../../geometry/scalar';
 import { poseDistance } from '../../geometry/symmetry';
 import type { ColourImage, DepthImage } from '../../image/image';
 import type { Frame } from '../../labels/frame';
-import { pinResiduals, withPose, type Label } from '../../labels/label';
+import { isWideOpen, pinResiduals, withPose, type Label } from '../../labels/label';
 import { CLICK_SIGMA_PX } from '../pins/cue';
 import { shortfall } from '../pins/determinacy';
 import { contradictedPin } from '../pins/outlier';
@@ -111,7 +111,7 @@ function outcomeOf(
     label: {
       ...withPose(label, pose, 'snap'),
       pins: slidPins(camera, pose, label.pins, model),
-      standing: label.standing === 'draft' ? 'label' : label.standing,
+      standing: label.standing === 'draft' && !isWideOpen(uncertainty) ? 'label' : label.standing,
       fit,
       ...(uncertainty && { uncertainty }),
     },
