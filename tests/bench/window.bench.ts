@@ -68,6 +68,15 @@ async function dragging(window, pixel) {
   return times;
 }
 
+async function peakWhilePaging(window, frames) {
+  let peak = 0;
+  for (let done = 0; done < frames; done += 10) {
+    await timeFrameSteps(window, 'f', 10, 0);
+    peak = Math.max(peak, await memoryMb(window));
+  }
+  return peak;
+}
+
 async function starting(report) {
   const empty = put(scratch(), {
     'main.cjs':
@@ -135,11 +144,7 @@ async function largePhotos(report) {
       against: SOFTWARE,
       atMost: FRAME_MS,
     });
-    let peak = 0;
-    for (let i = 0; i < 20; i++) {
-      await timeFrameSteps(window, 'f', 10, 0);
-      peak = Math.max(peak, await memoryMb(window));
-    }
+    const peak = await peakWhilePaging(window, 200);
     report({ measure: 'Paging through 200 such photos, all processes', ours: peak, unit: 'MB', atMost: 1500 });
   });
 }
@@ -168,8 +173,8 @@ async function denseMesh(report) {
 
 async function manyFrames(report) {
   for (const [scenes, frames] of [
-    [50, 100],
     [50, 1000],
+    [50, 10_000],
     [1, 5000],
     [1, 50_000],
   ]) {
@@ -195,27 +200,26 @@ async function manyFrames(report) {
         atMost: 50,
       });
       if (frames > 5000) return;
-      await timeFrameSteps(window, 'f', 500, 0);
-      const baseline = await memoryMb(window);
-      await timeFrameSteps(window, 'f', 2000, 0);
+      const baseline = await peakWhilePaging(window, 1000);
       report({
-        measure: 'Memory after 2,000 more frame changes',
-        ours: await memoryMb(window),
+        measure: 'Peak memory over 2,000 more frame changes',
+        ours: await peakWhilePaging(window, 2000),
         unit: 'MB',
         baseline,
-        against: 'before them',
+        against: 'the first 1,000',
       });
     });
   }
 }
 
 async function crowded(report) {
-  for (const count of [20, 200]) {
+  for (const count of [200, 2000]) {
     const { R } = demoTruth(2);
+    const side = Math.ceil(Math.sqrt(1.25 * count));
     const labels = Array.from({ length: count }, (_, i) => ({
       obj_id: 1 + (i % 6),
       cam_R_m2c: R,
-      cam_t_m2c: [110 * (i % 16) - 800, 100 * Math.floor(i / 16) - 600, 2200],
+      cam_t_m2c: [110 * ((i % side) - side / 2), 100 * (Math.floor(i / side) - 0.38 * side), 138 * side],
     }));
     const dataset = repeated({ frames: 12, labels });
     await inWindow(dataset, async (window) => {
