@@ -39,6 +39,7 @@ test('loose photos, an STL and a ROS calibration become a dataset with a saved l
   const window = await openWindow();
   const { page, dialog } = window;
   await page.getByRole('button', { name: 'New dataset' }).click();
+  await expect(dialog).toBeVisible();
   await window.drop(sources);
   await expect(dialog.getByRole('region', { name: 'Photos' })).toContainText('IMG_9.JPG … IMG_10.JPG');
 

@@ -1,7 +1,8 @@
 import { expose } from 'comlink';
 import type { Pose } from '#shared/geometry/pose';
+import type { Symmetries } from '#shared/geometry/symmetry';
 import type { Frame } from '#shared/labels/frame';
-import type { Mesh } from '#shared/mesh/mesh';
+import type { Mesh, Part } from '#shared/mesh/mesh';
 import { measureLabel, snapLabels, type FrameEvidence } from '#shared/solve/snap/labels';
 import { snapModel, type SnapModel } from '#shared/solve/snap/model';
 import { fetchBitmap, fetchDepth, pixelsOf } from '../../assets/images';
@@ -14,6 +15,7 @@ export interface FrameUrls {
 }
 
 const models = new Map<number, SnapModel>();
+const symmetries = new Map<number, Symmetries>();
 const images = new RecentCache<Omit<FrameEvidence, 'models'>>(1);
 
 async function evidenceAt(urls: FrameUrls): Promise<FrameEvidence> {
@@ -26,11 +28,12 @@ async function evidenceAt(urls: FrameUrls): Promise<FrameEvidence> {
     bitmap.close();
     return { image, depth };
   });
-  return { ...pixels, models };
+  return { ...pixels, models, symmetries };
 }
 
 const api = {
-  async useMesh(objId: number, mesh: Mesh): Promise<void> {
+  async useMesh({ objId, symmetries: own }: Part, mesh: Mesh): Promise<void> {
+    symmetries.set(objId, own);
     models.set(objId, await snapModel(mesh));
   },
 

@@ -28,8 +28,8 @@ export async function snapperFor(
   // A mesh that cannot be read has been reported, and the other labels do without it.
   await Promise.allSettled(
     objIds.map(async (objId) => {
-      const { mesh } = await loadModel(objId);
-      if (sent.get(objId)?.mesh !== mesh) sent.set(objId, { mesh, ready: worker.useMesh(objId, mesh) });
+      const { mesh, part } = await loadModel(objId);
+      if (sent.get(objId)?.mesh !== mesh) sent.set(objId, { mesh, ready: worker.useMesh(part, mesh) });
       await sent.get(objId)?.ready;
     }),
   );

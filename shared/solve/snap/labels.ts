@@ -2,7 +2,7 @@ import { cornersOf } from '../../geometry/bounds';
 import { transform, type Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
 import { median, toDegrees } from '../../geometry/scalar';
-import { poseDistance } from '../../geometry/symmetry';
+import { poseDistance, type Symmetries } from '../../geometry/symmetry';
 import type { ColourImage, DepthImage } from '../../image/image';
 import type { Frame } from '../../labels/frame';
 import { isWideOpen, pinResiduals, withPose, type Label } from '../../labels/label';
@@ -21,6 +21,7 @@ export interface FrameEvidence {
   readonly image: ColourImage;
   readonly depth?: DepthImage;
   readonly models: ReadonlyMap<number, SnapModel>;
+  readonly symmetries?: ReadonlyMap<number, Symmetries>;
 }
 
 export interface SnappedLabel {
@@ -89,6 +90,7 @@ function snapLabel(
   return snap(model, [view], start, {
     alternatives,
     fromPins,
+    symmetries: evidence.symmetries?.get(label.objId),
     stated: source === 'pins' ? undefined : label.uncertainty,
   });
 }

@@ -2,10 +2,11 @@ import { cornersOf } from '../../geometry/bounds';
 import type { Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
 import { clamp, toDegrees, toRadians } from '../../geometry/scalar';
-import { poseDistance } from '../../geometry/symmetry';
+import { nearestEquivalent, NO_SYMMETRY, poseDistance, type Symmetries } from '../../geometry/symmetry';
 import type { Uncertainty } from '../../labels/label';
-import { optimise, type Cue, type Optimum } from '../optimise';
+import { equationsAt, optimise, type Cue, type Optimum } from '../optimise';
 import { CLICK_SIGMA_PX, pinCue } from '../pins/cue';
+import { spinCues } from '../pins/spin';
 import { onContour } from '../pins/track';
 import { posePrior, type PoseSpread } from '../prior';
 import { uncertaintyOf } from '../uncertainty';
@@ -34,6 +35,8 @@ interface SnapOptions {
   readonly stated?: Uncertainty;
   /** Further evidence on the model-to-world pose, such as a table's plane. */
   readonly cues?: readonly Cue[];
+  /** Poses that look the same are no rivals, and do not widen the uncertainty. */
+  readonly symmetries?: Symmetries;
   /** `track` follows few starts on fewer lines, for a start that is known to be close. */
   readonly effort?: 'full' | 'track';
 }
@@ -122,6 +125,7 @@ function settle(
   known: readonly Cue[],
   [found, ...others]: readonly Optimum[],
   tracking: boolean,
+  symmetries: Symmetries,
 ): Settled | undefined {
   if (!found) return undefined;
   const [{ model }] = views;
@@ -137,9 +141,17 @@ function settle(
   // A faint part may have been matched to the wrong edges, which the curvature at the fit cannot show.
   const noise = clamp(TUNING.plain / plainness, 1, 2) ** 2;
   const information = best?.information.map((entry) => entry / (noise * noise));
-  const own = information && uncertaintyOf(information, model.bounds);
+  const spin = equationsAt(spinCues(found.pose, symmetries, []), found.pose).hessian;
+  const own =
+    information &&
+    uncertaintyOf(
+      information.map((entry, at) => entry + spin[at]),
+      model.bounds,
+    );
   if (!best || !information || !own) return undefined;
-  const rivals = others.filter(({ cost }) => cost < found.cost + TUNING.rivalCost).map(({ pose }) => pose);
+  const rivals = others
+    .filter(({ cost }) => cost < found.cost + TUNING.rivalCost)
+    .map(({ pose }) => nearestEquivalent(pose, symmetries, found.pose));
   const uncertainty = {
     mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
     degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
@@ -165,7 +177,13 @@ export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, 
   const tracking = options.effort === 'track';
   const attempt = (doubt: number) => {
     const known = knownCues(model, views, start, options, doubt);
-    return settle(seeing, known, findPoses(seeing, known, roots, tracking), tracking);
+    return settle(
+      seeing,
+      known,
+      findPoses(seeing, known, roots, tracking),
+      tracking,
+      options.symmetries ?? NO_SYMMETRY,
+    );
   };
   let best = attempt(options.fromPins ? NO_PRIOR : 1);
   const plainness = best?.plainness ?? 0;

@@ -5,6 +5,7 @@ import { seededRandom } from '#shared/geometry/random';
 import { median, quantile } from '#shared/geometry/scalar';
 import { add, pixelDistance } from '#shared/geometry/vector';
 import { withLabel } from '#shared/labels/frame';
+import { findLandmarks } from '#shared/mesh/landmarks';
 import { measureLabel, snapLabels } from '#shared/solve/snap/labels';
 import { cornerError, demoFrames, withRoughLabels } from '#tests/support/rough';
 
@@ -66,4 +67,27 @@ test('the measure tells a true pose from a shifted one, and finds the shift', ()
     expect(wrong.shiftedFit).toBeGreaterThan(0.5);
     expect(pixelDistance(wrong.shift, [to[0] - from[0], to[1] - from[1]])).toBeLessThan(1);
   });
+});
+
+test('a draft becomes a label by snapping only if its pose is then determined', () => {
+  const { frame, evidence } = frames.find(({ frame }) => frame.labels.some(({ objId }) => objId === 5));
+  const index = frame.labels.findLastIndex(({ objId }) => objId === 5);
+  const flange = frame.labels[index];
+  const { mesh, edges } = evidence.models.get(5);
+  const pins = findLandmarks(mesh, edges)
+    .rims.filter(({ centre }) => Math.hypot(centre[0], centre[1]) < 0.1)
+    .flatMap((rim) =>
+      [0, 2, 4].map((angle) => {
+        const model = add(rim.centre, [rim.radius * Math.cos(angle), rim.radius * Math.sin(angle), 0]);
+        return { model, image: projectModel(frame.camera, flange.pose, model), track: { kind: 'rim', ...rim } };
+      }),
+    );
+  const pose = compose(flange.pose, fromTwist([0, 0, 0.6, 0, 0, 0]));
+  const withDraft = withLabel(frame, index, { ...flange, pose, pins, standing: 'draft', source: 'pins' });
+  const snapped = (symmetries) => snapLabels(withDraft, [index], { ...evidence, symmetries }).snapped[0].label;
+  // Four turns fit the photo alike. That leaves the pose open only if nothing says that they are one pose.
+  expect(snapped(undefined)).toMatchObject({ source: 'snap', standing: 'draft' });
+  const { standing, uncertainty } = snapped(evidence.symmetries);
+  expect(standing).toBe('label');
+  expect(uncertainty.mm).toBeLessThan(2);
 });
