@@ -1,6 +1,6 @@
 /** What a file in commands/ is made of. */
 import { resolve } from 'node:path';
-import { InvalidArgumentError, type Command } from 'commander';
+import { InvalidArgumentError, Option, type Command } from 'commander';
 import type { z } from 'zod';
 import type { JobContract, Scope } from '#shared/service/job';
 import { printable, Reporter } from './reporter';
@@ -23,6 +23,10 @@ export function positiveNumber(text: string): number {
     throw new InvalidArgumentError('Give a number above 0, such as 0.5.');
   return Number(text);
 }
+
+export const absolute = (path: string): string => resolve(path);
+export const choice = (flags: string, help: string, choices: readonly string[]): Option =>
+  new Option(flags, help).choices(choices);
 
 /** Share N is share 0, so both 0 to N-1 (Slurm) and 1 to N (GNU parallel) cover everything once. */
 function parseShard(text: string): Scope['shard'] {

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { HAND_EYE_DIRECTIONS, POSE_DIRECTIONS } from '#shared/formats/poses/chain';
 import { ROTATION_NAMES } from '#shared/formats/poses/convention';
@@ -7,15 +6,12 @@ import { MATCHES } from '#shared/formats/poses/match';
 import { parseNumber } from '#shared/formats/number';
 import { MODEL_UNITS } from '#shared/mesh/units';
 import type { RigInput } from '#shared/service/jobs/cameras';
+import { absolute, choice } from './command';
 
 export interface RigOptions extends Omit<RigInput, 'timeOffsetMs'> {
   readonly timeOffset?: number;
   readonly tum?: boolean;
 }
-
-export const absolute = (path: string): string => resolve(path);
-export const choice = (flags: string, help: string, choices: readonly string[]): Option =>
-  new Option(flags, help).choices(choices);
 
 function milliseconds(text: string): number {
   const value = parseNumber(text);

@@ -1,4 +1,4 @@
-import type { Frame, SceneRef } from '#shared/labels/frame';
+import { refsOf, type Frame } from '#shared/labels/frame';
 import { decodeText } from '#shared/text';
 import { ifPresent } from '../files/errors';
 import { readCapped } from '../files/read';
@@ -32,7 +32,7 @@ async function mayShow(place: ScenePlace, objIds: readonly number[]): Promise<bo
 export async function scenesShowing(dataset: Dataset, objIds: readonly number[]): Promise<SceneFrames[]> {
   const { root, scenes } = dataset.summary;
   const found: SceneFrames[] = [];
-  for (const ref of scenes.flatMap(({ scene, cams }) => cams.map((cam): SceneRef => ({ scene, cam })))) {
+  for (const ref of refsOf(scenes)) {
     if (!(await mayShow(new ScenePlace(root, ref), objIds))) continue;
     const scene = framesOf(await dataset.scene(ref));
     if (scene.frames.some(({ labels }) => labels.some(({ objId }) => objIds.includes(objId)))) found.push(scene);

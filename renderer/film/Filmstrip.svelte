@@ -1,5 +1,6 @@
 <script lang="ts">
   import { clamp } from '#shared/geometry/scalar';
+  import { sumOf } from '#shared/lists';
   import { counted } from '#shared/text';
   import { actionById } from '../actions/registry';
   import { editor } from '../state/editor.svelte';
@@ -25,7 +26,7 @@
   /** Only the cells in view exist. It follows the open frame, and the wheel moves it. */
   let first = $derived(within(position - Math.floor(room / 2)));
   const cells = $derived(scene.statuses.slice(Math.round(first), Math.round(first) + room + 1));
-  const complete = $derived(scene.statuses.reduce((sum, status) => sum + (status.complete ? 1 : 0), 0));
+  const complete = $derived(sumOf(scene.statuses, (status) => (status.complete ? 1 : 0)));
 
   function jump({ currentTarget: input }: { currentTarget: HTMLInputElement }) {
     const imId = input.valueAsNumber;

@@ -110,7 +110,7 @@
       <h2 class="clip">{partName(part)}</h2>
       <p class="muted small number">{sizeText(model?.part ?? part)}</p>
     </div>
-    <div class="tools floating">
+    <div class="floating view-tools">
       {#each ['sliding-pins', 'match-photo'] as id (id)}<ActionButton action={actionById(id)} />{/each}
     </div>
   {/if}
@@ -126,14 +126,6 @@
   h2 {
     font-size: 14px;
     font-weight: 600;
-  }
-  .tools {
-    position: absolute;
-    top: 10px;
-    right: 10px;
-    display: flex;
-    padding: 2px;
-    box-shadow: none;
   }
   .loading {
     position: absolute;

@@ -19,13 +19,13 @@ export async function earlierInstance(objId: number): Promise<Label | undefined>
   const { scene, stored, imId } = editor;
   if (!scene || !stored) return undefined;
   const among = ({ labels }: Frame) => labels.findLast((label) => label.objId === objId && isPinned(label));
+  const here = among(stored);
+  if (here) return here;
   const away = (frame: { imId: number }) => Math.abs(frame.imId - imId);
   const pinned = scene.statuses
     .filter((status) => status.labels > 0 && ['pinned', 'draft', 'doubtful'].includes(status.state))
     .sort((a, b) => away(a) - away(b))
     .slice(0, FRAMES_SEARCHED);
-  const here = among(stored);
-  if (here) return here;
   const frames = pinned.length > 0 ? await scene.read(pinned.map((status) => status.imId)) : [];
   return (
     frames

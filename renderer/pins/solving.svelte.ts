@@ -103,7 +103,7 @@ class Diagnosis {
   #found = $state.raw<{ label: Label; solution: SolvedPins }>();
 
   readonly current: SolvedPins | undefined = $derived(
-    this.#found?.label === editor.stored?.labels[editor.selected ?? -1] ? this.#found?.solution : undefined,
+    this.#found?.label === editor.storedLabel ? this.#found?.solution : undefined,
   );
 
   /** Run in an effect. */
@@ -112,7 +112,7 @@ class Diagnosis {
     const label = frame?.labels[selected ?? -1];
     if (!frame || !label?.pins.length || !editor.partOf(label.objId)) return;
     solve(label, frame).then((solution) => {
-      if (solution.ok && label === editor.stored?.labels[editor.selected ?? -1]) this.#found = { label, solution };
+      if (solution.ok && label === editor.storedLabel) this.#found = { label, solution };
     }, report);
   }
 }

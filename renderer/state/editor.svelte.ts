@@ -32,6 +32,11 @@ class Editor {
     this.label ? this.partOf(this.label.objId) : (this.partOf(this.#partId ?? -1) ?? this.dataset?.parts[0]),
   );
 
+  /** The selected label without any preview. */
+  get storedLabel(): Label | undefined {
+    return this.stored?.labels[this.selected ?? -1];
+  }
+
   partOf(objId: number): Part | undefined {
     return this.dataset?.parts[this.rankOf(objId) ?? -1];
   }

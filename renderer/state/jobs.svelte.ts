@@ -39,7 +39,6 @@ export class JobRun {
     title: string,
     contract: JobContract<Input, Result>,
     input: z.input<Input>,
-    extending?: UndoStep,
   ): Promise<Result | undefined> {
     this.cancel();
     const controller = (this.#controller = new AbortController());
@@ -52,7 +51,7 @@ export class JobRun {
         if (event.event === 'progress') update({ progress: event });
         else if (event.event === 'note') update({ notes: [...this.notes, event.message] });
         else {
-          if (event.steps.length > 0) await adoptSteps(title, event.steps, extending);
+          if (event.steps.length > 0) await adoptSteps(title, event.steps);
           if (event.event === 'failed') throw new Error(event.message);
           return controller === this.#controller ? event.result : undefined;
         }

@@ -12,12 +12,11 @@
     width?: number | 'full';
     /** Enter in a field, or a submit button. */
     onsubmit?(): void;
-    onclose?(): void;
     children: Snippet;
     footer?: Snippet;
   }
 
-  const { title, lead, width = 480, onsubmit, onclose = closeDialog, children, footer }: Props = $props();
+  const { title, lead, width = 480, onsubmit, children, footer }: Props = $props();
 
   function submit(event: SubmitEvent) {
     event.preventDefault();
@@ -38,7 +37,7 @@
 
   function oncancel(event: Event) {
     event.preventDefault();
-    onclose();
+    closeDialog();
   }
 </script>
 
@@ -58,7 +57,7 @@
     </div>
     <div class="body stack">{@render children()}</div>
     {#if footer}<div class="footer row">{@render footer()}</div>{/if}
-    <button type="button" class="icon close" aria-label="Close" onclick={() => onclose()}><X size={16} /></button>
+    <button type="button" class="icon close" aria-label="Close" onclick={closeDialog}><X size={16} /></button>
   </form>
   <!-- All else is inert under a modal dialog, so the notices move into it. -->
   <Notices />

@@ -2,7 +2,8 @@
 import { InputError } from '../errors';
 import type { Bounds } from '../geometry/bounds';
 import { apply, IDENTITY_MATRIX, multiply, row, transpose, type Mat3 } from '../geometry/matrix';
-import { compose, type Pose } from '../geometry/pose';
+import { compose } from '../geometry/pose';
+import { rescaled } from '../geometry/rescale';
 import { fromAxisAngle } from '../geometry/rotation';
 import { add, AXES, dot, pointAt, scale, subtract, type Vec3 } from '../geometry/vector';
 import type { Frame } from '../labels/frame';
@@ -58,11 +59,9 @@ export const resizedPoint = ([x, y, z]: Vec3, from: Vec3, to: Vec3): Vec3 => [
   (z * to[2]) / from[2],
 ];
 
-const scaledPose = ({ R, t }: Pose, factor: number): Pose => ({ R, t: scale(t, factor) });
-
 export const scaledLabel = (label: Label, factor: number): Label => ({
   ...label,
-  pose: scaledPose(label.pose, factor),
+  pose: rescaled(label.pose, factor),
   pins: mapPins(label.pins, (point) => scale(point, factor)),
   ...(label.uncertainty && { uncertainty: { ...label.uncertainty, mm: label.uncertainty.mm * factor } }),
 });
@@ -71,7 +70,7 @@ export const scaledLabel = (label: Label, factor: number): Label => ({
 export const scaledFrame = (frame: Frame, factor: number): Frame => ({
   ...frame,
   ...(frame.depthScale && { depthScale: frame.depthScale * factor }),
-  ...(frame.worldToCamera && { worldToCamera: scaledPose(frame.worldToCamera, factor) }),
+  ...(frame.worldToCamera && { worldToCamera: rescaled(frame.worldToCamera, factor) }),
 });
 
 /** The part in millimetres, of which one of its old units is `factor`. */
@@ -82,7 +81,7 @@ export function madeMetric({ scaleUnknown: _unknown, ...part }: Part, factor: nu
     diameter: diameter * factor,
     bounds: { min: scale(bounds.min, factor), size: scale(bounds.size, factor) },
     symmetries: {
-      discrete: symmetries.discrete.map((motion) => scaledPose(motion, factor)),
+      discrete: symmetries.discrete.map((motion) => rescaled(motion, factor)),
       continuous: symmetries.continuous.map(({ axis, offset }) => ({ axis, offset: scale(offset, factor) })),
     },
   };

@@ -1,7 +1,7 @@
 /** What is kept of each exported scene, and the files at the dataset's top that are made of it. */
 import { writeNominalCamera, type NominalCamera } from '../formats/bop/camera';
 import { paddedId, sceneFileName } from '../formats/bop/names';
-import { groupBy } from '../lists';
+import { groupBy, sumOf } from '../lists';
 import { partName, type Part } from '../mesh/mesh';
 import type { Exported } from '../service/jobs/export-bop';
 import { idRanges } from './selection';
@@ -29,8 +29,8 @@ export function totalOf(records: readonly SceneRecord[]): Exported {
   return {
     scenes: groupBy(records, ({ split, sceneId }) => `${split}/${sceneId}`).size,
     frames: frames.length,
-    labels: frames.reduce((sum, { labels }) => sum + labels, 0),
-    withheld: records.reduce((sum, record) => sum + (record.withheld ? record.frames.length : 0), 0),
+    labels: sumOf(frames, ({ labels }) => labels),
+    withheld: sumOf(records, (record) => (record.withheld ? record.frames.length : 0)),
   };
 }
 

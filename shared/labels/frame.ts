@@ -14,6 +14,10 @@ export interface SceneRef {
 export const sameScene = (a: SceneRef, b: SceneRef): boolean => a.scene === b.scene && a.cam === b.cam;
 export const sceneName = ({ scene, cam }: SceneRef): string => (cam ? `${scene} (${cam})` : scene);
 
+/** Each camera of each scene. */
+export const refsOf = (scenes: readonly { scene: string; cams: readonly string[] }[]): SceneRef[] =>
+  scenes.flatMap(({ scene, cams }) => cams.map((cam) => ({ scene, cam })));
+
 /** All that is stored of one image. It is the unit of editing, saving and undo, and is immutable. */
 export interface Frame {
   readonly imId: number;

@@ -1,4 +1,5 @@
 import type { Vec3 } from '../geometry/vector';
+import { sumOf } from '../lists';
 import { checkMeshSize } from './limits';
 import type { Mesh } from './mesh';
 
@@ -20,8 +21,8 @@ export const toSrgbByte = (linear: number): number =>
   );
 
 export function joinPieces(pieces: readonly Piece[]): Mesh {
-  const vertices = pieces.reduce((sum, { mesh }) => sum + mesh.positions.length / 3, 0);
-  const corners = pieces.reduce((sum, { mesh }) => sum + mesh.indices.length, 0);
+  const vertices = sumOf(pieces, ({ mesh }) => mesh.positions.length / 3);
+  const corners = sumOf(pieces, ({ mesh }) => mesh.indices.length);
   checkMeshSize(vertices, corners / 3);
   const positions = new Float32Array(3 * vertices);
   const indices = new Uint32Array(corners);

@@ -2,8 +2,9 @@ import { InputError } from '../errors';
 import { centreOf } from '../geometry/bounds';
 import { apply, transpose } from '../geometry/matrix';
 import { invert, transform } from '../geometry/pose';
+import { rescaled } from '../geometry/rescale';
 import { symmetrySet } from '../geometry/symmetry';
-import { centroid, dot, scale, subtract, type Vec3 } from '../geometry/vector';
+import { centroid, dot, subtract, type Vec3 } from '../geometry/vector';
 import { noiseVariance } from '../solve/pins/fit';
 import { agreementOf, agrees, placedTestimonies, type Placement, type Witness } from './witness';
 
@@ -17,7 +18,7 @@ const MAX_DOUBT = 0.05;
 const PROBE = 1e-3;
 
 export const scaled = (placement: Placement, factor: number): Placement =>
-  new Map([...placement].map(([imId, { R, t }]) => [imId, { R, t: scale(t, factor) }]));
+  new Map([...placement].map(([imId, pose]) => [imId, rescaled(pose, factor)]));
 
 /** The cameras' places around the part, in mm, against their places in the reconstruction: a least-squares slope. */
 function roughScale(witness: Witness, placement: Placement): number {

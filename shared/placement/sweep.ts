@@ -1,5 +1,6 @@
 import { projectInto, resized, unproject, type Camera } from '../camera/camera';
 import { compose, invert, transform, type Pose } from '../geometry/pose';
+import { rescaled } from '../geometry/rescale';
 import { clamp, median, minBy } from '../geometry/scalar';
 import { norm, scale, type Vec3 } from '../geometry/vector';
 import type { ColourImage } from '../image/image';
@@ -53,8 +54,7 @@ function patchesOf(view: SweptView, mesh: Mesh, part: Part, modelToCamera: Pose)
 
 /** From the labelled camera to another, for this many mm in a unit. */
 export function carrier(from: SweptView, to: SweptView, mmPerUnit: number): Pose {
-  const { R, t } = compose(to.worldToCamera, invert(from.worldToCamera));
-  return { R, t: scale(t, mmPerUnit) };
+  return rescaled(compose(to.worldToCamera, invert(from.worldToCamera)), mmPerUnit);
 }
 
 /**
@@ -72,7 +72,9 @@ export function sweepScale(
   const range = norm(modelToCamera.t);
   const baseline = median(others.map((view) => norm(carrier(source, view, 1).t)));
   if (!(baseline > 0) || patches.length === 0) return undefined;
-  const turned = others.map((view) => patches.map(({ place }) => transform(carrier(source, view, 0), place)));
+  const turned = others
+    .map((view) => carrier(source, view, 0))
+    .map((turn) => patches.map(({ place }) => transform(turn, place)));
   const colours = source.image.data;
   const difference = (mmPerUnit: number) =>
     others.reduce((total, view, index) => {

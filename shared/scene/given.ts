@@ -7,7 +7,7 @@ import { median } from '../geometry/scalar';
 import { centroid, mix } from '../geometry/vector';
 import { isPersons, pinResiduals, type Label } from '../labels/label';
 import { together, type Cue } from '../solve/optimise';
-import { CLICK_SIGMA_PX, pinCue } from '../solve/pins/cue';
+import { STALE_PINS_PX, pinCue } from '../solve/pins/cue';
 import { shortfall } from '../solve/pins/determinacy';
 import { contradictedPin } from '../solve/pins/outlier';
 import { minimaFrom } from '../solve/pins/solve';
@@ -17,8 +17,6 @@ import { onContour } from '../solve/pins/track';
 /** How far off a pose shows in its own photo: one that a person vouches for, and any other. */
 const VOUCHED_PX = 0.5;
 const ROUGH_PX = 3;
-/** Pins that miss by more than this belong to a pose that has since been replaced. */
-const STALE_PINS_PX = 4 * CLICK_SIGMA_PX;
 
 export const isDerived = ({ source }: Label): boolean => source === 'propagated' || source === 'tracked';
 

@@ -17,10 +17,14 @@ export const together =
     for (const cue of cues) cue(pose, equations, extras);
   };
 
-/** What cues without extra unknowns say at one pose. */
-export function equationsAt(cues: readonly Cue[], pose: Pose): NormalEquations {
-  const equations = new NormalEquations(6);
-  together(cues)(pose, equations, new Float64Array());
+/** What cues say at one pose. */
+export function equationsAt(
+  cues: readonly Cue[],
+  pose: Pose,
+  extras: Float64Array = new Float64Array(),
+): NormalEquations {
+  const equations = new NormalEquations(6 + extras.length);
+  together(cues)(pose, equations, extras);
   equations.mirror();
   return equations;
 }

@@ -12,7 +12,8 @@ import { readColourImage } from '#electron/images/read';
 import { boardPoses, photoFolder, photographer } from '../support/board';
 import { posepin } from '../support/cli';
 import { hasData, scratch } from '../support/data';
-import { boardScene, cameraPosesOf, carriedErrors, json } from '../support/rig';
+import { readJson } from '../support/datasets';
+import { boardScene, cameraPosesOf, carriedErrors } from '../support/rig';
 
 const PEER = 'OpenCV.js ChArUco';
 
@@ -54,7 +55,7 @@ async function boardInVideo(cv, report) {
   const { scene, truth } = boardScene();
   const { ms } = await succeed('cameras', scene, '--charuco', EXAMPLE_BOARD);
   const from = performance.now();
-  const K = cv.matFromArray(3, 3, cv.CV_64F, json(scene, 'scene_camera.json')[0].cam_K);
+  const K = cv.matFromArray(3, 3, cv.CV_64F, readJson(scene, 'scene_camera.json')[0].cam_K);
   const photos = truth.map((_, imId) => join(scene, 'rgb', `${String(imId).padStart(6, '0')}.jpg`));
   const seen = await peerCorners(cv, photos);
   const peer = seen.map(({ points, pixels }) => {

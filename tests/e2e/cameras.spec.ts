@@ -9,15 +9,8 @@ import { distance } from '#shared/geometry/vector';
 import { loadOpenCv } from '#shared/solve/opencv';
 import { boardPoses, photoFolder, photographer } from '../support/board';
 import { DEMO, scratch } from '../support/data';
-import {
-  BASE_TO_CAMERA,
-  CAMERA_TO_FLANGE,
-  cameraPosesOf,
-  fileWith,
-  json,
-  rosValues,
-  unplacedScene,
-} from '../support/rig';
+import { readJson } from '../support/datasets';
+import { BASE_TO_CAMERA, CAMERA_TO_FLANGE, cameraPosesOf, fileWith, rosValues, unplacedScene } from '../support/rig';
 import { expect, test } from './support/fixtures';
 import { cameraOf, demoTruth, poseOf } from './support/parts';
 
@@ -76,7 +69,7 @@ test('the panel compares raw with rectified, and marks a focal length from pins 
   await window.page.getByRole('button', { name: 'Estimate the focal length' }).click();
   await expect(row('From pins')).toContainText('estimate');
   await window.page.getByRole('button', { name: 'Use for scene' }).click();
-  await expect.poll(() => json(scene, 'scene_camera.json')[0].focal_estimated).toBe(true);
+  await expect.poll(() => readJson(scene, 'scene_camera.json')[0].focal_estimated).toBe(true);
   expect(Math.abs(cameraOf(scene, 0).fx / fx - 1)).toBeLessThan(0.02);
 });
 
@@ -111,7 +104,7 @@ test("a robot's log with a wrong quaternion order is put right, and poses leave 
   await choose(window, 'Export…', out);
   await expect(window.notices).toContainText('Wrote 10 poses');
   const inBase = compose(invert(BASE_TO_CAMERA[0]), demoTruth(1)).t.map((mm) => mm / 1000);
-  expect(distance(json(out).poses[0].position, inBase)).toBeLessThan(1e-5);
+  expect(distance(readJson(out).poses[0].position, inBase)).toBeLessThan(1e-5);
 
   await window.press('ControlOrMeta+z');
   await expect.poll(() => cameraPosesOf(scene).filter(Boolean).length).toBe(0);

@@ -1,12 +1,11 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fromRotationVector, nearestRotation, toQuaternion } from '#shared/geometry/rotation';
 import { cornersOf } from '#shared/geometry/bounds';
 import { compose, invert } from '#shared/geometry/pose';
 import { poseDistance } from '#shared/geometry/symmetry';
 import { copyOf, dataPath, DEMO, PROJECT, scratch } from './data';
-
-export const json = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
+import { readJson } from './datasets';
 
 export function fileWith(name, content) {
   const path = join(scratch(), name);
@@ -15,14 +14,14 @@ export function fileWith(name, content) {
 }
 
 export const cameraPosesOf = (scene) =>
-  Object.values(json(scene, 'scene_camera.json')).map(
+  Object.values(readJson(scene, 'scene_camera.json')).map(
     ({ cam_R_w2c: R, cam_t_w2c: t }) => R && { R: nearestRotation(R), t },
   );
 
 /** The demo's first scene, taken as a robot's: its world is the base. */
 export const BASE_TO_CAMERA = cameraPosesOf(join(DEMO, 'val/000001'));
 export const CAMERA_TO_FLANGE = { R: fromRotationVector([0.2, -0.3, 1.4]), t: [35, -60, 80] };
-export const TRUE_LABELS = json(PROJECT, 'tests/fixtures/demo-truth.json')['val/000001'];
+export const TRUE_LABELS = readJson(PROJECT, 'tests/fixtures/demo-truth.json')['val/000001'];
 
 /** Metres, then x y z w. */
 export const rosValues = ({ R, t }) => [...t.map((mm) => mm / 1000), ...toQuaternion(R)];
@@ -30,7 +29,7 @@ export const rosValues = ({ R, t }) => [...t.map((mm) => mm / 1000), ...toQuater
 /** A copy of that scene without camera poses, at ten frames a second, with true labels in these frames. */
 export function unplacedScene(labelled, change = (entry) => entry) {
   const scene = join(copyOf(DEMO), 'val/000001');
-  const cameras = json(scene, 'scene_camera.json');
+  const cameras = readJson(scene, 'scene_camera.json');
   for (const [imId, { cam_R_w2c: _R, cam_t_w2c: _t, ...kept }] of Object.entries(cameras)) {
     cameras[imId] = { ...kept, time_us: 1.7e15 + 1e5 * Number(imId) };
   }

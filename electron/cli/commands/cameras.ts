@@ -2,8 +2,17 @@ import { toQuaternion } from '#shared/geometry/rotation';
 import { sceneName } from '#shared/labels/frame';
 import { camerasJob, type PartCheck, type PlacedScene } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
-import { defineCommand, positiveNumber, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
-import { absolute, withRig, type RigOptions } from '../rig-options';
+import {
+  absolute,
+  defineCommand,
+  positiveNumber,
+  print,
+  runJob,
+  scopeOf,
+  withScope,
+  type ScopeOptions,
+} from '../command';
+import { withRig, type RigOptions } from '../rig-options';
 
 interface Options extends ScopeOptions, RigOptions {
   readonly dryRun?: boolean;

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { listFindings } from '#shared/audit/listing';
 import { InputError } from '#shared/errors';
 import { describeExported } from '#shared/export/summary';
 import { exportBopJob, INCOMPLETE_CHOICES, type ExportInput } from '#shared/service/jobs/export-bop';
-import { defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
+import { choice, defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
 import { printable } from '../reporter';
 import { withDelta } from '../delta';
 
@@ -31,9 +30,7 @@ export default defineCommand((command) =>
     .argument('<dataset>', 'a dataset, split or scene')
     .argument('<out>', 'a new or empty folder')
     .addOption(
-      new Option('--incomplete <choice>', 'what to do with frames that may show unlabelled parts').choices(
-        INCOMPLETE_CHOICES,
-      ),
+      choice('--incomplete <choice>', 'what to do with frames that may show unlabelled parts', INCOMPLETE_CHOICES),
     )
     .option(
       '--withhold <split>',

@@ -1,9 +1,8 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { exportNddsJob } from '#shared/service/jobs/convert';
 import { INCOMPLETE_CHOICES } from '#shared/service/jobs/export-bop';
 import { counted } from '#shared/text';
-import { defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
+import { choice, defineCommand, print, runJob, scopeOf, withScope, type ScopeOptions } from '../command';
 import { withUpright, type UprightOptions } from '../upright';
 
 export default defineCommand((command) =>
@@ -14,9 +13,7 @@ export default defineCommand((command) =>
       .argument('<out>', 'a new or empty folder')
       .option('--no-images', 'write only the JSON files and the meshes')
       .addOption(
-        new Option('--incomplete <choice>', 'what to do with frames that are not marked complete').choices(
-          INCOMPLETE_CHOICES,
-        ),
+        choice('--incomplete <choice>', 'what to do with frames that are not marked complete', INCOMPLETE_CHOICES),
       ),
   ).action(async (path: string, out: string, options: ScopeOptions & UprightOptions) => {
     const result = await runJob(

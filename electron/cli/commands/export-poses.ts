@@ -1,7 +1,17 @@
 import { exportPosesJob, POSE_FRAMES } from '#shared/service/jobs/cameras';
 import { counted } from '#shared/text';
-import { defineCommand, print, runJob, scopeOf, wholeNumber, withScope, type ScopeOptions } from '../command';
-import { absolute, choice, withRig, type RigOptions } from '../rig-options';
+import {
+  absolute,
+  choice,
+  defineCommand,
+  print,
+  runJob,
+  scopeOf,
+  wholeNumber,
+  withScope,
+  type ScopeOptions,
+} from '../command';
+import { withRig, type RigOptions } from '../rig-options';
 
 interface Options extends ScopeOptions, RigOptions {
   readonly frame: (typeof POSE_FRAMES)[number];

@@ -1,7 +1,15 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { importEvery9dJob, importSummary } from '#shared/service/jobs/convert';
-import { defineCommand, print, runJob, wholeNumber, withShard, withThreads, type ScopeOptions } from '../command';
+import {
+  choice,
+  defineCommand,
+  print,
+  runJob,
+  wholeNumber,
+  withShard,
+  withThreads,
+  type ScopeOptions,
+} from '../command';
 
 interface Options extends ScopeOptions {
   readonly split?: string[];
@@ -27,7 +35,7 @@ export default defineCommand((command) =>
         .option('--category <names>', 'only these categories', names)
         .option('--sequence <names>', 'only these sequences', names)
         .addOption(
-          new Option('--route <table>', 'crops, or full frames (default: frames, unless uCO3D is given)').choices([
+          choice('--route <table>', 'crops, or full frames (default: frames, unless uCO3D is given)', [
             'frames',
             'tforms',
           ]),
@@ -36,10 +44,7 @@ export default defineCommand((command) =>
         .option('--images <folder>', "uCO3D's videos, or their frames as images")
         .option('--every <n>', 'only each n-th full frame', wholeNumber(1))
         .addOption(
-          new Option('--symmetry-axes <order>', 'the order of obj_syms (default: as the boxes show)').choices([
-            'xyz',
-            'xzy',
-          ]),
+          choice('--symmetry-axes <order>', 'the order of obj_syms (default: as the boxes show)', ['xyz', 'xzy']),
         ),
     ),
   ).action(async (source: string, dataset: string, options: Options) => {

@@ -1,8 +1,7 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import type { z } from 'zod';
 import { CAPTURE_UNITS, importNddsJob, importSummary } from '#shared/service/jobs/convert';
-import { defineCommand, positiveNumber, print, runJob, withScope, type ScopeOptions } from '../command';
+import { choice, defineCommand, positiveNumber, print, runJob, withScope, type ScopeOptions } from '../command';
 
 type Options = Omit<z.input<typeof importNddsJob.input>, 'source' | 'dataset'> & ScopeOptions;
 
@@ -14,7 +13,7 @@ export default defineCommand((command) =>
       .argument('<dataset>', 'a new dataset, or one to add to')
       .option('--models <paths...>', 'mesh files or folders of them (default: the cuboids stand in)')
       .option('--align <class=axes...>', 'where a mesh\'s x, y, z lie in its cuboid, such as "mug=-x,-z,-y"')
-      .addOption(new Option('--unit <unit>', 'the unit of the capture (default: cm)').choices(CAPTURE_UNITS))
+      .addOption(choice('--unit <unit>', 'the unit of the capture (default: cm)', CAPTURE_UNITS))
       .option('--depth-scale <mm>', 'millimetres in one step of the depth images (default: worked out)', positiveNumber)
       .option('--split <name>', "the split that the scenes go to (default: that of their folder's name, or train)")
       .option('--no-masks', 'do not turn the segmentation into mask_visib/'),

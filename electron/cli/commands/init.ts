@@ -1,5 +1,4 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { ROTATION_NAMES } from '#shared/formats/poses/convention';
 import { pixelsText } from '#shared/image/size';
 import { sceneName } from '#shared/labels/frame';
@@ -7,7 +6,7 @@ import { partName } from '#shared/mesh/mesh';
 import { MODEL_UNITS, sizeText, type ModelUnit } from '#shared/mesh/units';
 import { initJob, type InitOptions } from '#shared/service/jobs/init';
 import { counted } from '#shared/text';
-import { defineCommand, positiveNumber, print, runJob, wholeNumber, withThreads } from '../command';
+import { absolute, choice, defineCommand, positiveNumber, print, runJob, wholeNumber, withThreads } from '../command';
 
 interface Flags extends Partial<Omit<InitOptions, 'models'>> {
   readonly models?: string[];
@@ -16,9 +15,7 @@ interface Flags extends Partial<Omit<InitOptions, 'models'>> {
   readonly threads?: number;
 }
 
-const file = (path: string) => resolve(path);
 const files = (path: string, earlier: string[] = []) => [...earlier, resolve(path)];
-const choice = (flags: string, help: string, choices: readonly string[]) => new Option(flags, help).choices(choices);
 
 export default defineCommand((command) =>
   withThreads(
@@ -27,14 +24,14 @@ export default defineCommand((command) =>
       .argument('<dataset>', 'a new or empty folder, or a dataset')
       .optionsGroup('Photos:')
       .option('--images <path...>', 'a folder of PNG, JPEG or TIFF photos, or the files', files)
-      .option('--video <file>', 'a video instead; needs ffmpeg on PATH', file)
+      .option('--video <file>', 'a video instead; needs ffmpeg on PATH', absolute)
       .option('--every <n>', "keep every n-th of the video's frames", wholeNumber(1))
       .optionsGroup('Parts:')
       .option('--models <path...>', 'PLY, STL, OBJ, glTF or STEP files, or a folder of them', files)
       .addOption(choice('--model-unit <unit>', "the meshes' unit; overrides a file's own", MODEL_UNITS))
       .option('--centre', "move each mesh's origin to the centre of its box")
       .optionsGroup('Camera:')
-      .option('--camera <file>', 'the calibration', file)
+      .option('--camera <file>', 'the calibration', absolute)
       .option('--camera-index <n>', 'which camera, from 0, where the file holds several', wholeNumber())
       .addOption(choice('--images-are <kind>', 'where the file has intrinsics for both', ['raw', 'rectified']))
       .addOption(choice('--calibrated-on <pixels>', 'for photos with a rotation tag', ['stored', 'upright']))
@@ -43,9 +40,9 @@ export default defineCommand((command) =>
       .option('--depth <path...>', '16-bit PNG or float TIFF images, paired with the photos by name', files)
       .option('--depth-scale <mm>', 'millimetres in one step of their values', positiveNumber)
       .option('--depth-aligned', "they show the photos' view at another size")
-      .option('--depth-camera <file>', 'the calibration of a separate depth sensor', file)
+      .option('--depth-camera <file>', 'the calibration of a separate depth sensor', absolute)
       .option('--depth-camera-index <n>', 'which camera of that file', wholeNumber())
-      .option('--depth-to-colour <file>', 'the transform from that sensor to the colour camera', file)
+      .option('--depth-to-colour <file>', 'the transform from that sensor to the colour camera', absolute)
       .addOption(choice('--transform-unit <unit>', "the unit of that transform's translation", MODEL_UNITS))
       .addOption(choice('--transform-rotation <notation>', 'its notation, unless it is a matrix', ROTATION_NAMES))
       .optionsGroup('Where they go:')

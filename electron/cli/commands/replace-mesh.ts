@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { partName } from '#shared/mesh/mesh';
 import { shiftText } from '#shared/mesh/shift';
 import { MODEL_UNITS, sizeText, type ModelUnit } from '#shared/mesh/units';
 import { replaceMeshJob } from '#shared/service/jobs/parts';
-import { defineCommand, print, runJob, wholeNumber } from '../command';
+import { choice, defineCommand, print, runJob, wholeNumber } from '../command';
 
 interface Options {
   readonly obj: number;
@@ -19,11 +18,12 @@ export default defineCommand((command) =>
     .argument('<dataset>')
     .argument('<file>', 'a PLY, STL, OBJ, glTF, GLB or STEP file')
     .requiredOption('--obj <id>', 'the part', wholeNumber())
-    .addOption(new Option('--model-unit <unit>', "the file's unit; overrides its own").choices(MODEL_UNITS))
+    .addOption(choice('--model-unit <unit>', "the file's unit; overrides its own", MODEL_UNITS))
     .addOption(
-      new Option('--frame <which>', 'where the frames differ: move the mesh into the old one, or keep the new').choices(
-        ['old', 'new'],
-      ),
+      choice('--frame <which>', 'where the frames differ: move the mesh into the old one, or keep the new', [
+        'old',
+        'new',
+      ]),
     )
     .option('--dry-run', 'compare the meshes and change nothing')
     .action(async (path: string, file: string, { obj, modelUnit, frame, dryRun }: Options) => {

@@ -1,10 +1,9 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import { partName } from '#shared/mesh/mesh';
 import { sizeText } from '#shared/mesh/units';
 import { scaleJob, SIDES } from '#shared/service/jobs/boxes';
 import { counted } from '#shared/text';
-import { defineCommand, positiveNumber, print, runJob, wholeNumber } from '../command';
+import { choice, defineCommand, positiveNumber, print, runJob, wholeNumber } from '../command';
 
 interface Options {
   readonly length: number;
@@ -17,9 +16,7 @@ export default defineCommand((command) =>
     .description('Make a sequence or a box metric, from one known length')
     .argument('<path>', 'a scene, or a dataset')
     .requiredOption('--length <mm>', "the true length of one side of the object's box", positiveNumber)
-    .addOption(
-      new Option('--side <side>', 'x is the width, y the height, z the depth (default: longest)').choices(SIDES),
-    )
+    .addOption(choice('--side <side>', 'x is the width, y the height, z the depth (default: longest)', SIDES))
     .option('--obj <id>', 'the object that was measured, where several have no scale', wholeNumber())
     .action(async (path: string, { length, side, obj }: Options) => {
       const input = { scope: { path: resolve(path) }, objId: obj, side, lengthMm: length };

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
-import { Option } from 'commander';
 import type { CameraChoice } from '#shared/formats/calibration/choose';
 import { solveJob } from '#shared/service/jobs/solve';
 import { counted } from '#shared/text';
 import {
+  choice,
   defineCommand,
   print,
   runJob,
@@ -29,7 +29,7 @@ export default defineCommand((command) =>
     )
     .option('--snap', 'then fit each pose to the photo, and to depth where there is some')
     .option('--intrinsics <file>', "a calibration that replaces the scene's own")
-    .addOption(new Option('--images-are <kind>', 'which of its intrinsics apply').choices(['raw', 'rectified']))
+    .addOption(choice('--images-are <kind>', 'which of its intrinsics apply', ['raw', 'rectified']))
     .option('--camera-index <n>', 'which of its cameras, from 0', wholeNumber())
     .action(async (path: string, options: Options) => {
       const { keypoints, snap, intrinsics, imagesAre, cameraIndex } = options;

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { finding, type Finding, type Place } from '#shared/audit/finding';
 import { splitOf } from '#shared/formats/bop/splits';
-import { sameScene, sceneName } from '#shared/labels/frame';
+import { refsOf, sameScene, sceneName } from '#shared/labels/frame';
 import { groupBy } from '#shared/lists';
 import { listPhotos } from '../../dataset/photos';
 import { ScenePlace } from '../../dataset/place';
@@ -25,7 +25,7 @@ export async function findSharedImages(
   { summary: { root, scenes }, selected }: Dataset,
   signal: AbortSignal,
 ): Promise<Finding[]> {
-  const refs = scenes.flatMap(({ scene, cams }) => cams.map((cam) => ({ scene, cam })));
+  const refs = refsOf(scenes);
   if (new Set(refs.map(purposeOf)).size < 2) return [];
   const photos: (Photo & { bytes?: number })[] = [];
   for (const ref of refs) {

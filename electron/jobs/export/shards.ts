@@ -8,6 +8,7 @@ import { mkdir, readFile, rename } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
 import type { SceneRecord } from '#shared/export/record';
 import { paddedId } from '#shared/formats/bop/names';
+import { refsOf } from '#shared/labels/frame';
 import type { ExportInput } from '#shared/service/jobs/export-bop';
 import { ScenePlace } from '../../dataset/place';
 import type { Dataset } from '../../dataset/types';
@@ -26,7 +27,7 @@ export class Shards {
     { scope, out, incomplete, withhold, delta }: ExportInput,
     private readonly shard: { readonly index: number; readonly count: number },
   ) {
-    const stamps = scenes.flatMap(({ scene, cams }) => cams.map((cam) => new ScenePlace(root, { scene, cam }).stamp()));
+    const stamps = refsOf(scenes).map((ref) => new ScenePlace(root, ref).stamp());
     const run = createHash('sha1').update(
       JSON.stringify([scope.path, scope.cam, shard.count, incomplete, withhold, delta, stamps]),
     );

@@ -7,6 +7,7 @@ import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibrat
 import { turnedSize } from '#shared/image/size';
 import { typicalDepth } from '#shared/intake/depth-scale';
 import { inNaturalOrder, namesDepth, someOf } from '#shared/intake/names';
+import { groupBy } from '#shared/lists';
 import { isMeshFile } from '#shared/mesh/units';
 import { initPreviewJob, type CalibrationPreview, type ImageSet, type VideoPreview } from '#shared/service/jobs/init';
 import { isInside } from '../../files/confine';
@@ -52,16 +53,10 @@ function groupImages(images: readonly Image[]): { isDepth: boolean; members: Ima
   const isDeep = ({ channels, bits }: Image) => channels === 1 && bits >= 16;
   const named = (image: Image) => namesDepth(join(basename(dirname(image.path)), basename(image.path)));
   const byNameOnly = images.every(isDeep) || images.some((image) => isDeep(image) && named(image));
-  const groups = new Map<string, { isDepth: boolean; members: Image[] }>();
-  for (const image of images) {
-    const isDepth = isDeep(image) && (!byNameOnly || named(image));
-    const key = `${isDepth} ${dirname(image.path)}`;
-    groups
-      .set(key, groups.get(key) ?? { isDepth, members: [] })
-      .get(key)
-      ?.members.push(image);
-  }
-  return [...groups.values()].sort((a, b) => b.members.length - a.members.length);
+  const isDepth = (image: Image) => isDeep(image) && (!byNameOnly || named(image));
+  return [...groupBy(images, (image) => `${isDepth(image)} ${dirname(image.path)}`).values()]
+    .map((members) => ({ isDepth: isDepth(members[0]), members }))
+    .sort((a, b) => b.members.length - a.members.length);
 }
 
 async function previewImages({ isDepth, members }: { isDepth: boolean; members: Image[] }): Promise<ImageSet> {

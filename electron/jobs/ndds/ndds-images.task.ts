@@ -6,6 +6,7 @@ import { paddedId, sceneFileName } from '#shared/formats/bop/names';
 import type { FrameNames } from '#shared/formats/ndds/names';
 import { maskOf, type Segment } from '#shared/formats/ndds/segmentation';
 import type { ImageSize } from '#shared/image/image';
+import { pixelsText, sameSize } from '#shared/image/size';
 import { readImageHeader, readRawImage } from '../../images/read';
 import { encodePng } from '../../images/write';
 import { defineTask } from '../task';
@@ -22,10 +23,8 @@ export interface FrameImages {
 
 function headerOf(path: string, size: ImageSize) {
   const header = readImageHeader(path);
-  if (header.width !== size.width || header.height !== size.height) {
-    throw new InputError(
-      `${path}: it is ${header.width}×${header.height}, and the camera settings are for ${size.width}×${size.height}`,
-    );
+  if (!sameSize(header, size)) {
+    throw new InputError(`${path}: it is ${pixelsText(header)}, and the camera settings are for ${pixelsText(size)}`);
   }
   return header;
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { UsageError } from '#shared/errors';
 import { meshName } from '#shared/formats/bop/names';
 import { NO_SYMMETRY } from '#shared/geometry/symmetry';
-import { finalLabels } from '#shared/labels/frame';
+import { finalLabels, refsOf } from '#shared/labels/frame';
 import { partName, type Mesh, type Part } from '#shared/mesh/mesh';
 import { compareFrames } from '#shared/mesh/revision';
 import { shiftText, type FrameShift } from '#shared/mesh/shift';
@@ -45,7 +45,7 @@ async function keepRevision({ modelsFolder }: Dataset, objId: number, stamp: str
 /** The masks of frames that show the part describe its old shape. */
 async function retireMasks(dataset: Dataset, objId: number, stamp: string): Promise<boolean> {
   let any = false;
-  for (const ref of dataset.summary.scenes.flatMap(({ scene, cams }) => cams.map((cam) => ({ scene, cam })))) {
+  for (const ref of refsOf(dataset.summary.scenes)) {
     const place = new ScenePlace(dataset.summary.root, ref);
     if (!hasDerived(place)) continue;
     const scene = await dataset.scene(ref);

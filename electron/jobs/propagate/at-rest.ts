@@ -1,6 +1,7 @@
 import { InputError } from '#shared/errors';
 import { compose, invert, transform, type Pose } from '#shared/geometry/pose';
 import { isPersons, withPose, type Label } from '#shared/labels/label';
+import { groupBy } from '#shared/lists';
 import { carriedTo, estimatesIn, isAmiss, type Checked, type Resting } from '#shared/scene/correct';
 import { labelOfInstance } from '#shared/scene/estimate';
 import { fuse, roughPoses, type FusionView, type RestingInstance } from '#shared/scene/fuse';
@@ -184,8 +185,7 @@ export async function carryAcrossRig(
   options: RestOptions,
   context: JobContext,
 ): Promise<void> {
-  const moments = new Map<number, Shot[]>();
-  for (const shot of posed) moments.set(shot.frame.imId, [...(moments.get(shot.frame.imId) ?? []), shot]);
+  const moments = groupBy(posed, ({ frame }) => frame.imId);
   for (const [done, shot] of run.entries()) {
     const shots = moments.get(shot.frame.imId) ?? [];
     const found = new Map(shot.estimates);

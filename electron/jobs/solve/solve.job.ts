@@ -1,8 +1,7 @@
 import { basename } from 'node:path';
 import { cameraKey, misfit } from '#shared/camera/camera';
 import { inFile, InputError, UsageError } from '#shared/errors';
-import { chooseCamera, fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
-import { MAX_CALIBRATION_BYTES, readCalibration } from '#shared/formats/calibration/read';
+import { fitCamera, type CameraChoice, type ChosenCamera } from '#shared/formats/calibration/choose';
 import { MAX_KEYPOINTS_BYTES, readKeypoints } from '#shared/formats/keypoints';
 import { median } from '#shared/geometry/scalar';
 import { sceneName, type Frame } from '#shared/labels/frame';
@@ -14,6 +13,7 @@ import { counted } from '#shared/text';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import { parseFile } from '../../files/read';
 import { readImageSize } from '../../images/read';
+import { readChosenCamera } from '../init/intrinsics';
 import { implement, type JobContext } from '../job';
 import { mapTasks } from '../pool';
 import { evidenceFiles } from '../refine/evidence';
@@ -24,8 +24,10 @@ interface Intrinsics extends ChosenCamera {
   readonly path: string;
 }
 
-const readIntrinsics = (path: string, choice: CameraChoice): Promise<Intrinsics> =>
-  parseFile(path, MAX_CALIBRATION_BYTES, (bytes) => ({ path, ...chooseCamera(readCalibration(bytes), choice) }));
+const readIntrinsics = async (path: string, choice: CameraChoice): Promise<Intrinsics> => ({
+  path,
+  ...(await readChosenCamera(path, choice)),
+});
 
 /** All of the scene's frames under the file's camera, so that no frame is left with the old one. */
 async function recalibrated(

@@ -1,4 +1,5 @@
 import { ChevronLeft, ChevronRight } from '@lucide/svelte';
+import { refsOf } from '#shared/labels/frame';
 import { counted } from '#shared/text';
 import type { Action } from '../../actions/action';
 import { editor } from '../../state/editor.svelte';
@@ -31,7 +32,7 @@ async function nextIncomplete(): Promise<void> {
 }
 
 async function stepScenes(step: number): Promise<void> {
-  const refs = editor.dataset!.scenes.flatMap(({ scene, cams }) => cams.map((cam) => ({ scene, cam })));
+  const refs = refsOf(editor.dataset!.scenes);
   const { scene, cam } = editor.scene!.ref;
   const next = refs[refs.findIndex((ref) => ref.scene === scene && ref.cam === cam) + step];
   if (next) await goTo(next, next.scene === scene ? editor.imId : undefined);

@@ -1,5 +1,6 @@
 <script lang="ts">
   import { nameIncomplete } from '#shared/export/selection';
+  import { sumOf } from '#shared/lists';
   import type { ExportInput, SceneSurvey } from '#shared/service/jobs/export-bop';
   import { counted } from '#shared/text';
   import { closeDialog } from '../../state/dialogs.svelte';
@@ -14,7 +15,7 @@
   }
 
   let { scenes, choice = $bindable() }: Props = $props();
-  const count = $derived(scenes.reduce((sum, { incomplete }) => sum + incomplete.length, 0));
+  const count = $derived(sumOf(scenes, ({ incomplete }) => incomplete.length));
 
   function finish(scene: SceneSurvey) {
     closeDialog();

@@ -123,7 +123,7 @@
     <Surface name="Point cloud" bind:viewport={orbit.viewport} cursor="grab" press={(start) => orbit.turning(start)}>
       <FigureCanvas {figures} {extra} camera={orbit.camera} viewport={orbit.viewport} />
     </Surface>
-    <div class="sights floating">
+    <div class="floating view-tools">
       {#each SIGHTS as [name, turn] (name)}<button class="quiet small" onclick={() => lookFrom(turn)}>
           {name}
         </button>{/each}
@@ -135,14 +135,6 @@
 </div>
 
 <style>
-  .sights {
-    position: absolute;
-    top: 10px;
-    right: 10px;
-    display: flex;
-    padding: 2px;
-    box-shadow: none;
-  }
   p {
     position: absolute;
     bottom: 10px;

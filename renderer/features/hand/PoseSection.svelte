@@ -25,7 +25,7 @@
 
   const { label, part } = $derived(editor);
   const form = $derived(ROTATION_FORMS[formIndex]);
-  const overruled = $derived(overrulesPins(editor.stored?.labels[editor.selected ?? -1]));
+  const overruled = $derived(overrulesPins(editor.storedLabel));
   const button = (id: string, caption: string) => ({ ...actionById(id), caption, icon: undefined });
 
   function set(title: string, pose: Pose) {

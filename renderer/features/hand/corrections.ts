@@ -14,8 +14,6 @@ import { changeText, movement } from './change.svelte';
 /** A smaller difference, as a share of the diameter, is the solver's rounding. */
 const NOTICEABLE = 0.001;
 
-const storedLabel = (): Label | undefined => editor.stored?.labels[editor.selected ?? -1];
-
 /** Whether the label was moved by hand to where its own pins would not put it. */
 export function overrulesPins(label: Label | undefined): label is Label {
   const { stored: frame, part } = editor;
@@ -26,7 +24,7 @@ export function overrulesPins(label: Label | undefined): label is Label {
 
 /** The label with new pins, solved so that its earlier pins hold the correction. Undefined where there is none to keep. */
 export function keepingCorrection(label: Label): Label | undefined {
-  const [corrected, frame] = [storedLabel(), editor.stored];
+  const [corrected, frame] = [editor.storedLabel, editor.stored];
   if (!frame || !overrulesPins(corrected)) return undefined;
   const held = pinsHolding(corrected, frame.camera, label.pins);
   const solution = follow({ ...label, pose: corrected.pose, pins: held }, frame);
@@ -36,7 +34,7 @@ export function keepingCorrection(label: Label): Label | undefined {
 }
 
 export function solveFromPinsAlone(): void {
-  const label = storedLabel();
+  const label = editor.storedLabel;
   if (label) commitPins('Solve from the pins', { ...label, source: 'pins' });
 }
 
@@ -45,11 +43,11 @@ async function watchTakeover(placed: Label, pins: Label['pins']): Promise<void> 
   // The solve that is to be waited for has not started yet.
   await Promise.resolve();
   await saves.settle();
-  const [now, part] = [storedLabel(), editor.part];
+  const [now, part] = [editor.storedLabel, editor.part];
   if (!part || now?.source !== 'pins' || now.objId !== placed.objId || now.pins.length !== pins.length) return;
   if (poseDistance(now.pose, placed.pose, cornersOf(part.bounds)) < NOTICEABLE * part.diameter) return;
   const keep = () => {
-    const label = storedLabel();
+    const label = editor.storedLabel;
     if (label && samePose(label.pose, now.pose)) commitLabel('Keep the pose', { ...placed, pins: label.pins });
     else notify('That label has changed since, or is not selected. Undo goes back to your pose.', 'warn');
   };
@@ -65,7 +63,7 @@ async function watchTakeover(placed: Label, pins: Label['pins']): Promise<void> 
 }
 
 export function solvePins(title: string, label: Label, isNew: boolean): boolean {
-  const placed = storedLabel();
+  const placed = editor.storedLabel;
   if (isNew || !['hand', 'snap'].includes(label.source) || placed?.standing !== 'label') return false;
   const kept = keepingCorrection(label);
   if (kept) commitLabel(title, kept);

@@ -44,7 +44,7 @@ export class HandEdit {
 
   /** Something else, such as a menu or a late solve, may have changed the label or the frame meanwhile. */
   get isCurrent(): boolean {
-    return editor.stored?.labels[editor.selected ?? -1] === this.#label;
+    return editor.storedLabel === this.#label;
   }
 
   show(wanted: Pose): void {

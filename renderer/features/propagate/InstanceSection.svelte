@@ -23,7 +23,7 @@
   const CHANGED = 0.03;
 
   const { stored, part } = $derived(editor);
-  const label = $derived(stored?.labels[editor.selected ?? -1]);
+  const label = $derived(editor.storedLabel);
   const partners = $derived(label?.pins.length && label.source === 'pins' ? partnersOf(label, stored!) : []);
   const outdated = $derived(
     !!label &&

@@ -2,6 +2,7 @@
 import { isDistorted, misfit } from '../../camera/camera';
 import { clamp, median, minBy } from '../../geometry/scalar';
 import { pixelDistance, type Vec2 } from '../../geometry/vector';
+import { sumOf } from '../../lists';
 import { missOf } from '../evidence/overlay';
 import { finding } from '../finding';
 import { missesPhoto, type AuditedLabel, type AuditedScene, type Check, type Verdict } from '../scene';
@@ -44,7 +45,7 @@ function slopeOf(points: readonly Vec2[]): number {
     .filter(([x]) => x !== 0)
     .map(([x, y]) => [y / x, Math.abs(x)])
     .sort(([a], [b]) => a - b);
-  let rest = slopes.reduce((sum, [, weight]) => sum + weight, 0) / 2;
+  let rest = sumOf(slopes, ([, weight]) => weight) / 2;
   return slopes.find(([, weight]) => (rest -= weight) <= 0)?.[0] ?? 0;
 }
 
@@ -88,7 +89,7 @@ export const checkIntrinsics: Check = (scene): Verdict[] => {
   // Capped, so that a few labels that are simply wrong neither make nor break a theory.
   const cap = 3 * Math.max(LEAST_PX, median(misses.map(({ shift }) => Math.hypot(...shift))));
   const errorOf = (predict: Theory['predict']) =>
-    misses.reduce((sum, miss) => sum + clamp(pixelDistance(miss.shift, predict(miss)) - NOISE_PX, 0, cap), 0);
+    sumOf(misses, (miss) => clamp(pixelDistance(miss.shift, predict(miss)) - NOISE_PX, 0, cap));
   const best = minBy(theoriesFor(misses), ({ predict }) => errorOf(predict));
   if (!best || errorOf(best.predict) >= (1 - EXPLAINED[best.kind]) * errorOf(() => [0, 0])) return [];
   const sizes = misses.map((miss) => Math.hypot(...best.predict(miss))).sort((a, b) => b - a);

@@ -1,4 +1,4 @@
-import { clamp, median, quantile } from '../../geometry/scalar';
+import { clamp, median, quantile, toRadians } from '../../geometry/scalar';
 import { groupBy } from '../../lists';
 import type { LabelMeasures } from '../../service/jobs/check';
 import { counted } from '../../text';
@@ -34,7 +34,7 @@ export function histogram({ title, unit, low, high }: Axis, values: readonly num
 /** From where one part has been seen, in cells of equal area on the sphere around it. */
 export function coverage(name: string, labels: readonly LabelMeasures[]): Markup {
   const cells = groupBy(labels, ({ azimuth, elevation }) => {
-    const row = clamp(Math.floor(((1 - Math.sin((elevation * Math.PI) / 180)) / 2) * ROWS), 0, ROWS - 1);
+    const row = clamp(Math.floor(((1 - Math.sin(toRadians(elevation))) / 2) * ROWS), 0, ROWS - 1);
     return row * COLUMNS + (Math.floor(((azimuth + 180) / 360) * COLUMNS) % COLUMNS);
   });
   const most = Math.max(...Array.from(cells.values(), ({ length }) => length));

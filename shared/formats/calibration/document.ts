@@ -1,19 +1,17 @@
 import { XMLParser } from 'fast-xml-parser';
 import { parseAllDocuments } from 'yaml';
 import { InputError, messageOf } from '../../errors';
+import { isObject } from '../bop/json';
 import { parseNumber } from '../number';
 import { nameKey } from '../table';
 
 const MAX_DEPTH = 8;
 
-const isRecord = (value: unknown): value is Record<string, unknown> =>
-  typeof value === 'object' && value !== null && !Array.isArray(value);
-
 function flatten(value: unknown, name: string, depth = 0): number[] {
   if (typeof value === 'number' && Number.isFinite(value)) return [value];
   if (depth < MAX_DEPTH) {
     if (Array.isArray(value)) return value.flatMap((item) => flatten(item, name, depth + 1));
-    if (isRecord(value)) return flatten(new Fields(value).get('data'), name, depth + 1);
+    if (isObject(value)) return flatten(new Fields(value).get('data'), name, depth + 1);
   }
   if (typeof value !== 'string') throw new InputError(`${name} must hold only numbers`);
   return (value.match(/\S+/g) ?? []).map((word) => {
@@ -34,7 +32,7 @@ export class Fields {
   }
 
   static of(value: unknown): Fields | undefined {
-    return isRecord(value) ? new Fields(value) : undefined;
+    return isObject(value) ? new Fields(value) : undefined;
   }
 
   /** The first of these names that the mapping has. */
@@ -96,7 +94,7 @@ function parseYaml(text: string): unknown {
   for (const document of documents) {
     if (document.errors.length > 0) throw document.errors[0];
     const value: unknown = document.toJS();
-    if (isRecord(value)) return value;
+    if (isObject(value)) return value;
   }
   return undefined;
 }

@@ -1,6 +1,7 @@
 /** What Every9D has no column for, in the key-value metadata of a `tforms` file that we write: the parts as they were. */
 import { InputError } from '../../errors';
 import { toMatrix4, type Pose } from '../../geometry/pose';
+import { groupBy } from '../../lists';
 import type { Part } from '../../mesh/mesh';
 import { asNumbers, asObject, isId, numberAt, parseJson } from '../bop/json';
 import { readPart, writePart } from '../bop/models';
@@ -16,8 +17,7 @@ export interface PartOrigin {
 export const exportedFrame = (modelToBox: Pose): ModelFrame => ({ mmPerUnit: MM_PER_EXPORTED_UNIT, modelToBox });
 
 export function writeOrigins(bySequence: ReadonlyMap<string, PartOrigin>): string {
-  const sequences = new Map<PartOrigin, string[]>();
-  for (const [name, origin] of bySequence) (sequences.get(origin) ?? sequences.set(origin, []).get(origin)!).push(name);
+  const sequences = groupBy(bySequence.keys(), (name) => bySequence.get(name)!);
   return JSON.stringify(
     Array.from(sequences, ([{ part, frame }, names]) => ({
       obj_id: part.objId,

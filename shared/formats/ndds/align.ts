@@ -99,14 +99,15 @@ export async function possibleAlignments(
     ballot.count(sighting);
     if (++seen >= 3 && standing().length === 1) break;
   }
-  const coverage = Math.max(...standing().map((placement) => ballot.coverage(placement)));
+  const left = standing();
+  const coverage = Math.max(...left.map((placement) => ballot.coverage(placement)));
   if (coverage < LEAST_COVERAGE) {
     throw new UsageError(
       `it covers only ${Math.round(100 * coverage)}% of the pixels of "${cuboid.className}", so it is another object's`,
     );
   }
-  const foundBy = standing().length === 1 ? 'images' : 'shape';
-  return standing().map((placement) => ({
+  const foundBy = left.length === 1 ? 'images' : 'shape';
+  return left.map((placement) => ({
     ...placement,
     foundBy: placement === stated ? 'fixed_model_transform' : foundBy,
   }));

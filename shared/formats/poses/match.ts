@@ -4,6 +4,7 @@ import type { Pose } from '../../geometry/pose';
 import { fromRotationVector, toRotationVector } from '../../geometry/rotation';
 import { mix, scale } from '../../geometry/vector';
 import { counted } from '../../text';
+import { paddedId } from '../bop/names';
 import type { WrittenPose } from './convention';
 import { TIME_UNITS, type Keys, type LogEntry, type PoseLog, type TimeUnit } from './log';
 
@@ -75,9 +76,9 @@ export function matchNames<Item extends Keys>(
         return item ? [[frame.imId, item] as const] : [];
       }),
     );
-  const [original, present] = [pairs((frame) => frame.original), pairs(({ imId }) => String(imId).padStart(6, '0'))];
+  const [original, present] = [pairs((frame) => frame.original), pairs(({ imId }) => paddedId(imId))];
   if (original.size + present.size > 0) return original.size >= present.size ? original : present;
-  const example = frames[0].original ?? String(frames[0].imId).padStart(6, '0');
+  const example = frames[0].original ?? paddedId(frames[0].imId);
   throw new InputError(
     `its photos have names like ${items[0].name}, but the scene's like ${example}; if they are the same photos in the same order, use --match order`,
   );

@@ -2,6 +2,7 @@
 import { InputError } from '../../errors';
 import type { Pose } from '../../geometry/pose';
 import { pointAt } from '../../geometry/vector';
+import { isId } from '../bop/json';
 import { madeRigid } from '../bop/pose';
 import { cellError, findColumn, numberIn, numbersIn, readTable, writeCsv, type Row } from '../table';
 
@@ -33,7 +34,7 @@ export function readResults(bytes: Uint8Array): ReadPrediction[] {
   if (table.rows.length === 0) throw new InputError(`it holds no results; BOP results have ${HEADER.join(',')}`);
   const idIn = (row: Row, column: number) => {
     const id = numberIn(table, row, column);
-    if (!Number.isSafeInteger(id) || id < 0) throw cellError(table, row, column, `${id} is not an id`);
+    if (!isId(id)) throw cellError(table, row, column, `${id} is not an id`);
     return id;
   };
   return table.rows.map((row) => ({

@@ -124,10 +124,9 @@ function triangulated(cues: readonly Cue[], single: Optimum, baselineMm: number)
  * comes from the known side, else from depth, else from other views. Undefined if no pose has the pins in front.
  */
 export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide }: BoxProblem): BoxFit | undefined {
-  const shapeOf = (view: BoxView) => shapeCue(view.camera, view.pins, view.pose) ?? [];
   const gauge = growthPrior(knownSide === undefined ? MEAN : AXES[knownSide], HELD);
-  const shapes = others.flatMap(shapeOf);
-  const cuesOf = (used: readonly Pin[]) => [boxPinCue(camera, used), ...shapes, gauge];
+  const shapes = others.map((view) => shapeCue(view.camera, view.pins, view.pose) ?? []);
+  const cuesOf = (used: readonly Pin[]) => [boxPinCue(camera, used), ...shapes.flat(), gauge];
   const plain = bestFrom(cuesOf(pins), pose);
   if (!plain) return undefined;
   const { rest: sound, fit: single } = withoutMisclick(pins, cuesOf, plain, pose) ?? { rest: pins, fit: plain };
@@ -137,7 +136,7 @@ export function fitBox({ camera, pins, pose, size, others = [], depth, knownSide
   const together = [
     boxPinCue(camera, sound),
     ...linked.map((view) => seenFrom(view.fromHere, boxPinCue(view.camera, view.pins))),
-    ...others.filter(({ fromHere }) => !fromHere).flatMap(shapeOf),
+    ...shapes.filter((_, i) => !others[i].fromHere).flat(),
   ];
   // Eight measurements can have several exact answers, unless another view rules them out.
   const enough = measurementsOf(sound) > (others.length > 0 ? 7 : 8);

@@ -7,6 +7,9 @@ import { contactOf } from './track';
 /** The standard deviation of a careful click, in each direction. */
 export const CLICK_SIGMA_PX = 1.5;
 
+/** Pins that miss by more than this belong to a pose that has since been replaced. */
+export const STALE_PINS_PX = 4 * CLICK_SIGMA_PX;
+
 /** A contradicted pin hardly pulls, but must still lie in front of the camera. */
 const OUTLIER_WEIGHT = 1e-4;
 

@@ -1,19 +1,11 @@
 import { invertSymmetric } from '../../geometry/linear';
-import { compose, invert, toTwist, type Pose } from '../../geometry/pose';
+import { compose, invert, toTwist } from '../../geometry/pose';
 import type { Vec3 } from '../../geometry/vector';
-import { NormalEquations } from '../equations';
-import type { Cue, Optimum } from '../optimise';
+import { equationsAt, type Cue, type Optimum } from '../optimise';
 import { informationPrior, posePrior, type PoseSpread } from '../prior';
 
 /** Keeps directions that the evidence leaves free, such as the turn of a round part, invertible. */
 const FAINT = 1e-7;
-
-function equationsAt(cues: readonly Cue[], pose: Pose, extras: Float64Array): NormalEquations {
-  const equations = new NormalEquations(6 + extras.length);
-  for (const cue of cues) cue(pose, equations, extras);
-  equations.mirror();
-  return equations;
-}
 
 /**
  * Hundreds of samples average their noise away, but not the errors that they share: of the mesh, the calibration or
@@ -28,7 +20,7 @@ export function discounted(
 ): Cue[] {
   const { hessian, gradient, size } = equationsAt(cues, pose, extras);
   const own = invertSymmetric(hessian.map((entry, at) => (at % (size + 1) ? entry : entry * (1 + FAINT) + FAINT)));
-  const added = invertSymmetric(equationsAt([posePrior(pose, pivot, shared)], pose, new Float64Array(0)).hessian);
+  const added = invertSymmetric(equationsAt([posePrior(pose, pivot, shared)], pose).hessian);
   const information =
     own &&
     added &&

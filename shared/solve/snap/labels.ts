@@ -6,7 +6,7 @@ import { poseDistance, type Symmetries } from '../../geometry/symmetry';
 import type { ColourImage, DepthImage } from '../../image/image';
 import type { Frame } from '../../labels/frame';
 import { isWideOpen, pinResiduals, withPose, type Label } from '../../labels/label';
-import { CLICK_SIGMA_PX } from '../pins/cue';
+import { STALE_PINS_PX } from '../pins/cue';
 import { shortfall } from '../pins/determinacy';
 import { contradictedPin } from '../pins/outlier';
 import { slidPins } from '../pins/track';
@@ -35,9 +35,6 @@ export interface SnappedLabel {
   readonly movedMm: number;
   readonly movedDegrees: number;
 }
-
-/** Pins that miss by more than this belong to a pose that has since been replaced. */
-const STALE_PINS_PX = 4 * CLICK_SIGMA_PX;
 
 /** A kept label is not written again for a smaller change of its fit. */
 const SAME_FIT = 0.1;

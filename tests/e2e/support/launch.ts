@@ -7,15 +7,10 @@ import { chromiumPath, electronPath } from './machine';
 const SIZE = { width: 1280, height: 720 };
 
 /** The real window on `path`: a dataset, `--demo`, or nothing for the start screen. */
-export async function launchWindow(path, { home = scratch(), size = SIZE, args = [], program } = {}) {
+export async function launchWindow(path, { home = scratch(), size = SIZE, args = [] } = {}) {
   const app = await _electron.launch({
-    executablePath: program ?? electronPath(),
-    args: [
-      ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
-      ...args,
-      ...(program ? [] : [PROJECT]),
-      ...(path ? [path] : []),
-    ],
+    executablePath: electronPath(),
+    args: [...(process.getuid?.() === 0 ? ['--no-sandbox'] : []), ...args, PROJECT, ...(path ? [path] : [])],
     env: { ...process.env, POSEPIN_HOME: home },
   });
   const page = await app.firstWindow();
@@ -27,14 +22,14 @@ export async function launchWindow(path, { home = scratch(), size = SIZE, args =
 }
 
 /** `posepin serve` on `path`, in Chromium. */
-export async function launchBrowser(path, { size = SIZE, deviceScaleFactor = 1 } = {}) {
+export async function launchBrowser(path, { size = SIZE } = {}) {
   const server = startCli(['serve', path], { env: { POSEPIN_HOME: scratch() } });
   const [address] = await server.until(/http:\S+/);
   const browser = await chromium.launch({
     executablePath: chromiumPath(),
     args: ['--use-angle=swiftshader', '--enable-unsafe-swiftshader'],
   });
-  const page = await browser.newPage({ viewport: size, deviceScaleFactor });
+  const page = await browser.newPage({ viewport: size });
   const window = new AppWindow(page, undefined, async () => {
     await browser.close();
     server.child.kill();

@@ -13,6 +13,7 @@ import { scale } from '#shared/geometry/vector';
 import { camerasJob, exportPosesJob } from '#shared/service/jobs/cameras';
 import { gap } from '#tests/support/arbitraries';
 import { DEMO, needsData, scratch } from '#tests/support/data';
+import { readJson } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import {
   BASE_TO_CAMERA,
@@ -21,7 +22,6 @@ import {
   cameraPosesOf,
   carriedErrors,
   fileWith,
-  json,
   rosValues,
   TRUE_LABELS,
   unplacedScene,
@@ -46,12 +46,12 @@ const onArm = (rows = flangeToBase) => ({
 describe('from a robot or a tracker', () => {
   test('a camera on the arm gets poses in the base frame, and labels stay as they were', async () => {
     const scene = unplacedScene([0, 4]);
-    const labels = json(scene, 'scene_gt.json');
+    const labels = readJson(scene, 'scene_gt.json');
     const result = await place(scene, onArm());
     expect(result).toMatchObject({ world: 'base', placed: 8, contradicted: false });
     expect(result.parts[0].mm).toBeLessThan(0.01);
     expect(worstGap(scene)).toBeLessThan(1e-6);
-    expect(json(scene, 'scene_gt.json')).toEqual(labels);
+    expect(readJson(scene, 'scene_gt.json')).toEqual(labels);
   });
 
   test.each([
@@ -158,7 +158,7 @@ describe('from a reconstruction', () => {
 
   test('noisy pins give the scale within its stated bound', async () => {
     const random = seededRandom(4);
-    const cameras = json(DEMO, 'val/000001/scene_camera.json');
+    const cameras = readJson(DEMO, 'val/000001/scene_camera.json');
     const scene = unplacedScene([0, 4], (entry, imId) => ({
       ...entry,
       cam_t_m2c: scale(entry.cam_t_m2c, 1.03),
@@ -182,7 +182,7 @@ describe('from a reconstruction', () => {
 
   test('photos are found by the names that they had before they entered the dataset', async () => {
     const scene = unplacedScene([]);
-    const cameras = json(scene, 'scene_camera.json');
+    const cameras = readJson(scene, 'scene_camera.json');
     for (const [imId, entry] of Object.entries(cameras)) entry.original_name = `IMG_${imId}.JPG`;
     writeFileSync(join(scene, 'scene_camera.json'), JSON.stringify(cameras));
     await place(scene, {
@@ -211,7 +211,7 @@ describe('from a reconstruction', () => {
     const colmap = fileWith('images.txt', lines('left', 0) + lines('right', -1));
     expect((await place(scene, { scope: right, colmap })).scale.mmPerUnit).toBeCloseTo(UNIT, 2);
     await place(scene, { colmap });
-    const [a, b] = ['left', 'right'].map((cam) => json(scene, `scene_camera_${cam}.json`)[3].cam_t_w2c);
+    const [a, b] = ['left', 'right'].map((cam) => readJson(scene, `scene_camera_${cam}.json`)[3].cam_t_w2c);
     expect(gap(a, BASE_TO_CAMERA[3].t)).toBeLessThan(0.02);
     expect(a[0] - b[0]).toBeCloseTo(UNIT, 2);
   });
@@ -271,7 +271,7 @@ describe('exporting poses', () => {
 
   test("a fixed camera needs only its hand-eye file, and a part's name stays text", async () => {
     const scene = unplacedScene([0]);
-    const info = json(scene, '../../models/models_info.json');
+    const info = readJson(scene, '../../models/models_info.json');
     info[objId].name = '=cmd()';
     writeFileSync(join(scene, '../../models/models_info.json'), JSON.stringify(info));
     const handEye = fileWith('camera.txt', toMatrix4(BASE_TO_CAMERA[0]).join(' '));

@@ -58,12 +58,11 @@ test('out and back in, every model point keeps its pixel, with meshes from the e
       fc.constantFrom(['+z', '-y'], ['-x', '+z'], ['+y', '+x']),
       async ({ parts, frames }, [top, front]) => {
         const source = await datasetOf(parts, { 'train/000001': frames });
+        const given = JSON.stringify((await readAll(source)).dataset.summary.parts);
         const out = await exported(source, { top, front });
         rmSync(source, { recursive: true });
         const { dataset, scenes } = await imported(out);
-        expect(JSON.stringify(dataset.summary.parts)).toBe(
-          JSON.stringify((await readAll(await datasetOf(parts, { 'train/000001': frames }))).dataset.summary.parts),
-        );
+        expect(JSON.stringify(dataset.summary.parts)).toBe(given);
         const crops = scenes.flatMap((scene) => scene.frames);
         expect(crops).toHaveLength(6);
         for (const {

@@ -75,12 +75,12 @@ function meshFile(mesh, name = 'part 5.ply') {
 }
 
 /** The largest gap between the pixels of two labels' vertices, taken in order. */
-const pixelGap = (a, b) =>
-  Math.max(
-    ...pointsOf(a.mesh).map((point, i) =>
-      pixelDistance(projectModel(a.camera, a.pose, point), projectModel(b.camera, b.pose, pointsOf(b.mesh)[i])),
-    ),
+function pixelGap(a, b) {
+  const [from, to] = [a, b].map(({ camera, pose, mesh }) =>
+    pointsOf(mesh).map((point) => projectModel(camera, pose, point)),
   );
+  return Math.max(...from.map((pixel, i) => pixelDistance(pixel, to[i])));
+}
 
 async function gapToViews({ dataset, scenes }) {
   const gaps = scenes[0].frames.map(async ({ imId, labels: [label], ...frame }) =>

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Document, NodeIO } from '@gltf-transform/core';
 import { EXTMeshoptCompression, KHRDracoMeshCompression } from '@gltf-transform/extensions';
@@ -14,15 +14,12 @@ import { readPly } from '#shared/formats/ply/read';
 import { writePly } from '#shared/formats/ply/write';
 import { gap } from '#tests/support/arbitraries';
 import { scratch } from '#tests/support/data';
+import { put } from '#tests/support/datasets';
 import { boxMesh } from '#tests/support/shapes';
 import { volumeOf } from '#tests/support/surfaces';
 
 /** Writes the files to a new folder, and gives the first one's path. */
-function folderOf(files, folder = scratch()) {
-  mkdirSync(folder, { recursive: true });
-  for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
-  return join(folder, Object.keys(files)[0]);
-}
+const folderOf = (files, folder = scratch()) => join(put(folder, files), Object.keys(files)[0]);
 
 const swatch = (...rgb) =>
   encodePng({ width: 32, height: 32, data: new Uint8Array(3 * 1024).map((_, i) => rgb[i % 3]) });
