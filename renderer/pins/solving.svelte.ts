@@ -3,7 +3,7 @@ import { NO_SYMMETRY } from '#shared/geometry/symmetry';
 import { withLabel, withoutLabel, type Frame } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
 import { followPins } from '#shared/solve/pins/follow';
-import { applySolution } from '#shared/solve/pins/label';
+import { applySolution, isSameAnswer } from '#shared/solve/pins/label';
 import type { PinProblem, PinSolution, SolvedPins } from '#shared/solve/pins/problem';
 import { spinCues } from '#shared/solve/pins/spin';
 import { modelOf } from '../assets/models.svelte';
@@ -63,12 +63,14 @@ export function commitPins(title: string, label: Label): void {
   if (label.pins.length < PINS_FOR_PNP) return near.ok ? undefined : notify(near.reason, 'warn');
 
   const shown = scene.frame(before.imId)!.labels[index];
+  const { bounds } = ownProblem(label, before);
   const improve = async () => {
     const best = await solve(label, before);
     const frame = scene.frame(before.imId);
     const now = frame?.labels[index];
     if (!frame || !now || now.pins !== shown.pins || !samePose(now.pose, shown.pose)) return;
     if (!best.ok) return notify(best.reason, 'warn');
+    if (near.ok && isSameAnswer(near, best, bounds)) return;
     const { locked, review, instance, moving } = now;
     const after = placed(frame, applySolution({ ...label, locked, review, instance, moving }, best));
     commit(title, [{ scene, before: frame, after }], step);

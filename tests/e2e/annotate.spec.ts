@@ -9,6 +9,7 @@ import { dot, normalise } from '#shared/geometry/vector';
 import { reprojectionError } from '#shared/labels/label';
 import { findEdges } from '#shared/mesh/edges';
 import { findLandmarks } from '#shared/mesh/landmarks';
+import { posepin } from '../support/cli';
 import { copyOf, dataPath, DEMO, hasData, NO_DATA } from '../support/data';
 import { openScene, put } from '../support/datasets';
 import { expect, test } from './support/fixtures';
@@ -104,7 +105,10 @@ test('a wrong pin is named, earlier pins are offered again, and undo restores th
   const labels = () => readJson(folder, 'scene_gt.json');
   const window = await (await openWindow(dataset)).ready();
   const points = await window.labelPart(part, truth, camera, 8);
-  await expect.poll(() => labels()[0][2]?.keypoints.length).toBe(8);
+  expect(labels()[0][2].keypoints).toHaveLength(8);
+  // Once the pose is settled, the worker has nothing to add to a pin's own edit.
+  const history = (await posepin('history', folder)).stdout;
+  expect(history.match(/Add pin [6-8]/g)).toEqual(['Add pin 8', 'Add pin 7', 'Add pin 6']);
   await window.press('m');
   await window.saved();
 
@@ -113,8 +117,9 @@ test('a wrong pin is named, earlier pins are offered again, and undo restores th
   await window.choosePart(part.name, 2);
   await expect(window.page.getByTestId('hint')).toContainText('Click where point 1');
   for (const point of points) await window.clickPhoto(projectModel(cameraOf(folder, 1), demoTruth(2, 1), point));
-  await window.saved();
-  await expect.poll(() => labels()[1]?.[0].keypoints.length).toBe(8);
+  await expect(window.pins).toHaveCount(8);
+  await window.written();
+  expect(labels()[1][0].keypoints).toHaveLength(8);
   expect(errorMm(part, poseOf(labels()[1][0]), demoTruth(2, 1))).toBeLessThan(5);
   const before = labels()[0];
 

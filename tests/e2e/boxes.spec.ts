@@ -29,7 +29,7 @@ async function pinNewBox(openWindow) {
   const settled = async () => {
     await expect(page.getByTestId('box')).toHaveAttribute('data-busy', 'false');
     await expect(page.getByTestId('mesh')).toHaveAttribute('data-part', String(OBJ_ID));
-    await window.saved();
+    await window.written();
   };
 
   await window.press('Shift+O');
@@ -59,7 +59,8 @@ test('a box is pinned, measured, reshaped and turned, and each step is undone', 
   await window.press('Enter');
   await expect(page.getByTestId('scale')).toHaveText('Scale from its width');
   expect(gap(size(), SIZE)).toBeLessThan(2);
-  await expect.poll(() => gap(entry(0).cam_t_m2c, truth.t)).toBeLessThan(6);
+  await settled();
+  expect(gap(entry(0).cam_t_m2c, truth.t)).toBeLessThan(6);
   const measured = { info: info(), entry: entry(0) };
 
   const above = (height) => projectModel(frames[0].camera, truth, [0, height, 0]);

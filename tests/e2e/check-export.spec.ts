@@ -33,7 +33,7 @@ test('a check names a fault, goes to its label, and repairs it in one undoable s
 
   await panel.getByRole('button', { name: 'Repair', exact: true }).click();
   await expect(panel.getByRole('status')).toContainText('0 errors');
-  expect(depthOf()).toBeCloseTo(truth, 6);
+  await expect.poll(depthOf).toBeCloseTo(truth, 6);
   await window.press('ControlOrMeta+z');
   await expect.poll(depthOf).toBeCloseTo(truth / 1000, 6);
   await expect(panel).toContainText('edits since');

@@ -28,6 +28,7 @@ async function openWith(openWindow, entry) {
     const before = entries();
     await work();
     await expect.poll(entries).not.toEqual(before);
+    await window.written();
     return entries();
   }
   const poseAfter = async (work) => poseOf((await after(work))[0]);

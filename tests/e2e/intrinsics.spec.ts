@@ -19,7 +19,7 @@ test('the pins single out the right intrinsics; choosing them solves again, and 
 
   const window = await (await openWindow(dataset)).ready();
   await window.labelPart(part, truth, right, 8);
-  await expect.poll(() => labels()[2]?.keypoints.length).toBe(8);
+  expect(labels()[2].keypoints).toHaveLength(8);
   await window.press('i');
   const row = (name) => window.page.getByRole('radiogroup').locator('label').filter({ hasText: name });
   await expect(row('camera.json')).toContainText(/0\.[0-3]\d px/);

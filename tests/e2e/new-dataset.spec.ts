@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pinhole, projectModel, withDistortion } from '#shared/camera/camera';
 import { readPly } from '#shared/formats/ply/read';
@@ -57,9 +57,9 @@ test('loose photos, an STL and a ROS calibration become a dataset with a saved l
   expect(part.name).toBe('housing');
   await expect(page.getByRole('region', { name: 'Frames' })).toContainText('IMG_9.JPG');
   await window.labelPart(part, truth, camera);
-  const entry = () => existsSync(join(scene, 'scene_gt.json')) && readJson(scene, 'scene_gt.json')[0][0];
-  await expect.poll(() => entry().keypoints?.length).toBe(6);
-  expect(errorMm(part, poseOf(entry()), truth)).toBeLessThan(5);
+  const [entry] = readJson(scene, 'scene_gt.json')[0];
+  expect(entry.keypoints).toHaveLength(6);
+  expect(errorMm(part, poseOf(entry), truth)).toBeLessThan(5);
 
   if (!hasToolkit) return void info.annotations.push({ type: 'not checked', description: NO_TOOLKIT });
   const script = join(PROJECT, 'tests/support/toolkit_project.py');

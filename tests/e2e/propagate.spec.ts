@@ -51,7 +51,7 @@ test('one pin in a second view, along its guide, settles the depth in both', asy
   const part = partOf(dataset, 2);
   const truth = demoTruth(2);
   await window.labelPart(part, { ...truth, t: truth.t.map((value) => 1.03 * value) }, cameraOf(scene, 0), 5);
-  await expect.poll(() => errorOf(2, 0)).toBeLessThan(40);
+  expect(errorOf(2, 0)).toBeLessThan(40);
   expect(errorOf(2, 0)).toBeGreaterThan(12);
 
   await window.press('f', 'f');

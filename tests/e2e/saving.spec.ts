@@ -28,7 +28,7 @@ test('an outside edit shows up, and undoing over it asks whose version stays', a
   await window.select(0);
   await window.press('Delete');
   await expect.poll(objects).toEqual([6]);
-  await window.saved();
+  await window.written();
 
   const [lever] = readJson(folder, 'scene_gt.json')[0];
   put(folder, { 'scene_gt.json': { 0: [lever, { ...lever, obj_id: 1 }, { ...lever, obj_id: 4 }] } });

@@ -1,3 +1,4 @@
+import { readdirSync } from 'node:fs';
 import { expect } from '@playwright/test';
 import { projectModel } from '#shared/camera/camera';
 import { apply, transpose } from '#shared/geometry/matrix';
@@ -8,6 +9,8 @@ import { pinPoints } from './parts';
 
 const MESH_CAMERA = showcaseCamera(1000);
 const RADIANS_PER_PIXEL = 0.008;
+
+const journalled = (root) => readdirSync(root, { recursive: true }).filter((name) => /\bjournal[\\/]/.test(name));
 
 /** The app as a user works it: by mouse and keyboard. */
 export class AppWindow {
@@ -43,6 +46,13 @@ export class AppWindow {
 
   async saved() {
     await expect(this.page.getByTestId('save-state')).toHaveText('Saved');
+  }
+
+  /** Waits until the BOP files hold every edit. "Saved" only says that the journal does. */
+  async written() {
+    await this.saved();
+    const root = await this.page.getByRole('banner').getByRole('heading').getAttribute('title');
+    await expect.poll(() => journalled(root)).toEqual([]);
   }
 
   async press(...keys) {
@@ -141,7 +151,7 @@ export class AppWindow {
       await this.clickPhoto(projectModel(camera, pose, point));
       await expect(this.pins).toHaveCount(index + 1);
     }
-    await this.saved();
+    await this.written();
     return points;
   }
 }
