@@ -32,6 +32,13 @@ export function solveSymmetric(A: ArrayLike<number>, b: ArrayLike<number>): Floa
   return lower && substitute(lower, Float64Array.from(b));
 }
 
+/** Half the log of the determinant: how narrow a Gaussian with this information is. Infinite unless it is positive definite. */
+export function narrowness(A: ArrayLike<number>): number {
+  const size = Math.sqrt(A.length);
+  const lower = cholesky(A, size);
+  return lower?.reduce((sum, entry, at) => (at % (size + 1) ? sum : sum + Math.log(entry)), 0) ?? Infinity;
+}
+
 /** The inverse, or undefined unless A is positive definite. */
 export function invertSymmetric(A: ArrayLike<number>): Float64Array | undefined {
   const size = Math.sqrt(A.length);

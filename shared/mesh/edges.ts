@@ -4,6 +4,9 @@ import type { Mesh } from './mesh';
 /** Faces that meet at more than about 30 degrees make a crease; CAD tessellations of round faces stay below it. */
 const CREASE_COSINE = 0.85;
 
+/** In `MeshEdges.sharp`: an edge that stands for a rounded ridge of a scan. It is drawn like a crease, but is no outline. */
+export const RIDGE = 2;
+
 /** The edges of a mesh that can show in a photo: all but those inside a flat face of one colour. */
 export interface MeshEdges {
   /** Two vertex indices an edge. Vertices at one position share the first one's index. */
@@ -169,7 +172,11 @@ export function contourEdges({ faces, sharp, planes, scanned }: MeshEdges, eye: 
     const b = 4 * faces[2 * edge + 1];
     const frontA = planes[a] * x + planes[a + 1] * y + planes[a + 2] * z > planes[a + 3];
     const frontB = planes[b] * x + planes[b + 1] * y + planes[b + 2] * z > planes[b + 3];
-    if (frontA !== frontB || a === b || (frontA && !scanned && sharp[edge] === 1)) found[count++] = edge;
+    const shows =
+      sharp[edge] === RIDGE
+        ? frontA && frontB
+        : frontA !== frontB || a === b || (frontA && !scanned && sharp[edge] === 1);
+    if (shows) found[count++] = edge;
   }
   return count;
 }

@@ -1,12 +1,12 @@
 import { compose, IDENTITY_POSE, type Pose } from '../geometry/pose';
 import { optimise, seenFrom, together, type Cue, type Optimum } from '../solve/optimise';
-import { depthOpinion, photoOpinion } from '../solve/snap/exact';
+import { photoOpinion } from '../solve/snap/exact';
+import { depthOpinion } from '../solve/snap/sensor';
 import type { ViewEvidence } from '../solve/snap/view';
 import { adjustBundle, type Bundle, type BundleView, type Layout } from './bundle';
 import { tolerant } from './tolerant';
 
 /** One round of a search: how far the contour may be from its place, and on how many lines it is looked for. The last is exact. */
-
 export type Round = readonly [sigmaPx: number | 'exact', lines: number];
 
 export const cameraOf = ({ view }: ViewEvidence): Pose => view.worldToCamera ?? IDENTITY_POSE;
@@ -16,8 +16,10 @@ const SPOILT = 8;
 
 function opinionsOf(evidence: ViewEvidence, modelToCamera: Pose, lines: number): Cue[] {
   if (!evidence.sees(modelToCamera)) return [];
-  const opinions = [photoOpinion(evidence, modelToCamera, lines).cues, depthOpinion(evidence, modelToCamera)];
-  return opinions.map((cues) => tolerant(together(cues), SPOILT));
+  const photo = photoOpinion(evidence, modelToCamera, lines).cues;
+  return [photo, depthOpinion(evidence, modelToCamera, photo)?.cues ?? []].map((cues) =>
+    tolerant(together(cues), SPOILT),
+  );
 }
 
 /** The images' cues on the model-to-camera pose, as one. */

@@ -1,4 +1,4 @@
-import { eigenSymmetric, invertSymmetric, solveSymmetric } from '../geometry/linear';
+import { invertSymmetric, narrowness, solveSymmetric } from '../geometry/linear';
 import { compose, fromTwist, invert, toTwist, type Pose } from '../geometry/pose';
 import { NormalEquations } from '../solve/equations';
 import type { Cue } from '../solve/optimise';
@@ -123,7 +123,7 @@ type System = ReturnType<typeof linearise>;
 
 function narrowing({ covariance }: Eliminated, { radians, mm }: PoseSpread): number {
   const scaled = covariance.map((value, i) => value / (i < 18 ? radians : mm) / (i % 6 < 3 ? radians : mm));
-  return eigenSymmetric(scaled).reduce((sum, { value }) => sum - Math.log(value) / 2, 0);
+  return -narrowness(scaled);
 }
 
 const transposed = (matrix: Mat6): Mat6 => matrix.map((_, i) => matrix[6 * (i % 6) + ((i / 6) | 0)]);

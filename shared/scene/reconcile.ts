@@ -1,4 +1,4 @@
-import { eigenSymmetric } from '../geometry/linear';
+import { narrowness } from '../geometry/linear';
 import { minBy, toRadians } from '../geometry/scalar';
 import { equationsAt, optimise, type Cue, type Optimum } from '../solve/optimise';
 import { noiseVariance } from '../solve/pins/fit';
@@ -18,9 +18,6 @@ export interface Disputed {
 const ERRORS = [0.5, 1, 2, 3].flatMap((degrees) => [0.003, 0.008, 0.015, 0.025].map((share) => ({ degrees, share })));
 /** Pins overrule the images only at odds of about 400 to 1, and one instance, which may just have a bad pin, cannot decide that. */
 const MARGIN = 6;
-
-const logVolume = (information: Float64Array): number =>
-  eigenSymmetric(information).reduce((sum, { value }) => sum + Math.log(value) / 2, 0);
 
 /** How many times the usual variance these clicks have, by how well each instance's pins agree among themselves. */
 function clickVariance(instances: readonly Disputed[]): number {
@@ -48,7 +45,7 @@ function allowing(
   });
   const fit = optimise([prior, ...pins], pose, { tolerance: 1e-4 });
   if (!fit) return { gain: 0 };
-  const freedom = logVolume(fit.information) - logVolume(equationsAt([prior], pose).hessian);
+  const freedom = narrowness(fit.information) - narrowness(equationsAt([prior], pose).hessian);
   const information = fit.information.map((value) => value / variance);
   return { fit: { ...fit, information }, gain: (equationsAt(pins, pose).cost - fit.cost) / variance - freedom };
 }

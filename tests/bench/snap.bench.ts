@@ -14,7 +14,7 @@ import { copyOf, dataPath, hasData, NO_DATA } from '../support/data';
 import { readJson } from '../support/datasets';
 import { lumpyScan, paint } from '../support/painted';
 import { runTool, toolObstacle } from '../support/python';
-import { framesWithEvidence, roughened, withRoughLabels } from '../support/rough';
+import { coveredShare, framesWithEvidence, roughened, withoutDepth, withRoughLabels } from '../support/rough';
 
 const BUDGET = { baseline: 30, against: 'budget', atMost: 30, unit: 'ms' };
 
@@ -27,11 +27,7 @@ function snapEach(frames, startOf, useDepth) {
     const start = startOf(frame, evidence.models);
     return frame.labels.flatMap(({ objId, pose }, index) => {
       const from = performance.now();
-      const [{ label, kept }] = snapLabels(
-        start,
-        [index],
-        useDepth ? evidence : { ...evidence, depth: undefined },
-      ).snapped;
+      const [{ label, kept }] = snapLabels(start, [index], useDepth ? evidence : withoutDepth(evidence)).snapped;
       const ms = performance.now() - from;
       const error = poseDistance(
         label.pose,
@@ -54,13 +50,11 @@ async function rendered(report) {
     const random = seededRandom(11);
     const results = snapEach(frames, (frame, models) => withRoughLabels(frame, models, random), useDepth);
     const what = useDepth ? 'photo and depth' : 'photo';
-    const bounded = results.filter(({ bound }) => bound);
-    const covered = (100 * bounded.filter(({ error, bound }) => error <= bound).length) / bounded.length;
     ms = median(results.map((result) => result.ms));
     report({ measure: `Snap a label, ${what}, median`, ours: ms, ...BUDGET });
     report({
       measure: `Errors inside the stated bound, ${what}`,
-      ours: covered,
+      ours: 100 * coveredShare(results),
       unit: '%',
       baseline: 95,
       against: 'stated',

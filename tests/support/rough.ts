@@ -11,6 +11,7 @@ import { toRadians } from '#shared/geometry/scalar';
 import { poseDistance } from '#shared/geometry/symmetry';
 import { add, cross, normalise, scale, subtract } from '#shared/geometry/vector';
 import { newLabel } from '#shared/labels/label';
+import { snapLabels } from '#shared/solve/snap/labels';
 import { DEMO, PROJECT } from './data';
 
 /** The pose turned by 3 to 6 degrees, and moved by 3% of the part's size across the ray and 3 to 10% along it. */
@@ -54,3 +55,28 @@ export const withRoughLabels = (frame, models, random) => ({
   ...frame,
   labels: frame.labels.map((label) => ({ ...label, pose: roughened(label.pose, models.get(label.objId), random) })),
 });
+
+export const withoutDepth = (evidence) => ({ ...evidence, depth: undefined });
+
+/** Snaps each frame's labels from rough poses, on the evidence that `flaw` makes of its own. */
+export async function snapFromRough(frames, flaw, random) {
+  const results = [];
+  for (const { frame, evidence, dataset } of frames) {
+    const rough = withRoughLabels(frame, evidence.models, random);
+    for (const { index, label, kept } of snapLabels(rough, [...frame.labels.keys()], await flaw(evidence)).snapped) {
+      const { objId, pose, uncertainty } = label;
+      const error = cornerError(
+        evidence.models.get(objId),
+        pose,
+        frame.labels[index].pose,
+        dataset.part(objId).symmetries,
+      );
+      if (kept !== 'unseen') results.push({ error, bound: uncertainty?.mm });
+    }
+  }
+  return results;
+}
+
+/** Of the results that state a bound, the share that lies inside it. */
+export const coveredShare = (results) =>
+  results.filter(({ error, bound }) => error <= bound).length / results.filter(({ bound }) => bound).length;

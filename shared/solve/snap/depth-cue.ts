@@ -3,8 +3,7 @@ import type { Pose } from '../../geometry/pose';
 import { median } from '../../geometry/scalar';
 import type { DepthImage } from '../../image/image';
 import type { Cue } from '../optimise';
-import { place, placed } from './place';
-import type { Samples } from './sight';
+import { place, placed, type Samples } from './place';
 import { TUNING } from './tuning';
 
 /** Numbers a pair: a point of the surface, its normal, and the measured point on its ray, in camera axes. */

@@ -13,6 +13,7 @@ import { slidPins } from '../pins/track';
 import { onCommonTable } from './common-table';
 import { measureFit, type FitMeasure } from './measure';
 import type { SnapModel } from './model';
+import { likeliestError } from './sensor';
 import { snap, type Kept, type SnapResult } from './snap';
 import type { Occluder, SnapView } from './view';
 
@@ -70,6 +71,7 @@ function snapLabel(
   model: SnapModel,
   evidence: FrameEvidence,
   alternatives?: readonly Pose[],
+  sensorError?: number,
 ): SnapResult {
   const { camera } = frame;
   const label = frame.labels[index];
@@ -80,6 +82,7 @@ function snapLabel(
   const determined = pins.length > 0 && !shortfall(problem, start);
   const view = {
     ...viewOf(frame, index, evidence),
+    sensorError,
     pins,
     outlier: determined ? contradictedPin(problem, [start]) : undefined,
   };
@@ -121,7 +124,7 @@ function outcomeOf(
 
 /**
  * Snaps some of a frame's labels, the nearest first, so that each is in its place before it hides others.
- * Those that turn out to lie on one table then correct each other.
+ * They then judge the depth sensor together, and those that turn out to lie on one table correct each other.
  * `alternatives` gives, by a label's position, further poses to start from.
  */
 export function snapLabels(
@@ -131,21 +134,31 @@ export function snapLabels(
   alternatives?: ReadonlyMap<number, readonly Pose[]>,
 ): { frame: Frame; snapped: SnappedLabel[] } {
   const labels = [...frame.labels];
-  const alone = indices
+  const snapOne = (index: number, model: SnapModel, sensorError?: number) => {
+    const others = { ...frame, labels: labels.with(index, frame.labels[index]) };
+    const result = snapLabel(others, index, model, evidence, alternatives?.get(index), sensorError);
+    labels[index] = outcomeOf(frame, index, model, result).label;
+    const { pose, information } = result;
+    return { index, model, result, fitted: information && { model, pose, information } };
+  };
+  const first = indices
     .flatMap((index) => {
       const model = evidence.models.get(labels[index].objId);
       return model ? [{ index, model, z: transform(labels[index].pose, model.centre)[2] }] : [];
     })
     .sort((a, b) => a.z - b.z)
-    .map(({ index, model }) => {
-      const result = snapLabel({ ...frame, labels }, index, model, evidence, alternatives?.get(index));
-      labels[index] = outcomeOf(frame, index, model, result).label;
-      const { pose, information } = result;
-      return { index, model, result, fitted: information && { model, pose, information } };
-    });
+    .map(({ index, model }) => snapOne(index, model));
+  const alone = first.map((one) => {
+    const { depth } = one.result;
+    const others = first.flatMap(({ result }) => (result.depth && result.depth !== depth ? [result.depth.costs] : []));
+    const sensorError = depth && likeliestError(depth.costs, others);
+    return sensorError === depth?.sensorError ? one : snapOne(one.index, one.model, sensorError);
+  });
   const together = onCommonTable(alone.flatMap(({ fitted }) => fitted ?? []));
   const snapped = alone.map(({ index, model, result, fitted }) => {
-    const pose = (fitted && together.get(fitted)) ?? result.pose;
+    // A scanner hardly sees the face that a part lies on, so depth knows its height better than the table does.
+    const measured = model.edges.scanned && result.depth?.sensorError === 0;
+    const pose = (fitted && !measured && together.get(fitted)) || result.pose;
     const shows = poseDistance(pose, result.pose, cornersOf(model.bounds)) > UNSEEN_SHARE * model.size;
     const { fit } = shows ? measureFit(model, viewOf({ ...frame, labels }, index, evidence), pose, 0) : result;
     return outcomeOf(frame, index, model, { ...result, pose, fit });

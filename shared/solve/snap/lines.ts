@@ -11,8 +11,15 @@ import { TUNING } from './tuning';
  * vector a for which a point X in camera axes shows a . X / z pixels along the line. The lens is taken as straight there.
  */
 export const LINE = 10;
+/**
+ * Numbers a peak in `Lines.peaks`: its place along the line in pixels; its odds against clutter, times a length in
+ * pixels; and its lean, from -1 to 1, which says how much brighter the photo is beyond it than before it.
+ */
+export const PEAK = 3;
 const MOST_STEPS = 129;
 const OVEREXPOSED = 0.985;
+/** Keeps noise in the shadows from leaning. */
+const DARK = 0.2;
 
 /** Short search lines across the model's contour, with the image edges that each one crosses. */
 export interface Lines {
@@ -25,8 +32,9 @@ export interface Lines {
   readonly outer: Uint8Array;
   /** Line i has the peaks from `firstPeak[i]` up to `firstPeak[i + 1]`. */
   readonly firstPeak: Uint32Array;
-  /** Two numbers a peak: its place along the line in pixels, and its odds against clutter, times a length in pixels. */
   readonly peaks: Float64Array;
+  /** For each line that has peaks, the blur of its strongest as a standard deviation in pixels. */
+  readonly blurs: Float32Array;
 }
 
 interface LineSearch {
@@ -128,6 +136,25 @@ function placeOfPeak(peak: number, steps: number): number {
     : step;
 }
 
+function leanOfPeak(peak: number): number {
+  const before = tone[3 * peak - 6] + 2 * tone[3 * peak - 5] + tone[3 * peak - 4];
+  const after = tone[3 * peak + 6] + 2 * tone[3 * peak + 7] + tone[3 * peak + 8];
+  return (after - before) / (after + before + DARK);
+}
+
+/** In steps. Above three tenths of its height, a bell's area is 2.2 standard deviations times that height. */
+function blurOfPeak(peak: number, steps: number): number {
+  const height = contrast[peak];
+  let area = height;
+  for (let way = -1; way <= 1; way += 2) {
+    for (let at = peak + way; at > 0 && at < steps - 1; at += way) {
+      if (contrast[at] < 0.3 * height || contrast[at] > height) break;
+      area += contrast[at];
+    }
+  }
+  return area / (2.2 * height);
+}
+
 /** How much more the colours inside of a step look like the part than those outside. */
 function regionOdds(step: number, steps: number, width: number): number {
   const inner = Math.max(0, step - width);
@@ -150,10 +177,12 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
   const values = new Float64Array(LINE * wanted);
   const outer = new Uint8Array(wanted);
   const firstPeak = new Uint32Array(wanted + 1);
-  const peaks = (peakRoom = withRoom(peakRoom, steps * wanted));
+  const peaks = (peakRoom = withRoom(peakRoom, PEAK * half * wanted));
+  const blurs = new Float32Array(wanted);
   let count = 0;
   let peakCount = 0;
   let glaring = 0;
+  let blurred = 0;
   for (let i = 0; i < wanted; i++) {
     const sample = Math.floor(((i + 0.5) * contour.count) / wanted);
     if (!place(base.camera, pose, contour.values, 6 * sample)) continue;
@@ -192,6 +221,7 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
 
     const first = peakCount;
     let sum = 0;
+    let strongest = 0;
     for (let step = 2; step < steps - 2; step++) {
       const here = contrast[step];
       if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
@@ -199,12 +229,15 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
       const ratio = here / usual / (1 + (TUNING.oblique * along * along) / (here * here));
       let strength = 2 * Math.max(1, stepPx) * ratio * ratio;
       if (regions) strength *= regionOdds(step, steps, regionWidth);
-      peaks[2 * peakCount] = (placeOfPeak(step, steps) - half) * stepPx;
-      peaks[2 * peakCount++ + 1] = strength;
+      peaks[PEAK * peakCount] = (placeOfPeak(step, steps) - half) * stepPx;
+      peaks[PEAK * peakCount + 1] = strength;
+      peaks[PEAK * peakCount++ + 2] = leanOfPeak(step);
       sum += strength;
+      if (strongest === 0 || here > contrast[strongest]) strongest = step;
     }
+    if (strongest > 0) blurs[blurred++] = blurOfPeak(strongest, steps) * stepPx;
     const clutter = sum / ((steps - 4) * stepPx) + clutterFloor;
-    for (let peak = first; peak < peakCount; peak++) peaks[2 * peak + 1] /= clutter;
+    for (let peak = first; peak < peakCount; peak++) peaks[PEAK * peak + 1] /= clutter;
 
     for (let axis = 0; axis < 3; axis++) values[LINE * count + axis] = contour.values[6 * sample + axis];
     values[LINE * count + 3] = u;
@@ -223,6 +256,7 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
     values,
     outer,
     firstPeak,
-    peaks: peaks.slice(0, 2 * peakCount),
+    peaks: peaks.slice(0, PEAK * peakCount),
+    blurs: blurs.subarray(0, blurred),
   };
 }

@@ -1,6 +1,6 @@
 import type { Pose } from '../../geometry/pose';
 import type { Vec2 } from '../../geometry/vector';
-import { matchLine } from './edge-cue';
+import { match, matchLine } from './edge-cue';
 import { LINE, type Lines } from './lines';
 import type { SnapModel } from './model';
 import { ViewEvidence, type SnapView } from './view';
@@ -27,11 +27,10 @@ const TOLERANCE_PX = 1;
 const SCAN_TOLERANCE_PX = 1.3;
 const LINES = 400;
 const NEXT_DOOR_PX = [-7, -4, 4, 7];
-const match = new Float64Array(2);
 
 /** Odds that clutter gives count as no support. */
 function supportAt(lines: Lines, line: number, place: number, sigmaPx: number): number {
-  matchLine(lines, line, place, sigmaPx, match);
+  matchLine(lines, line, place, sigmaPx);
   return Math.max(0, Math.min(1, (match[0] * sigmaPx - 0.4) / 1.6));
 }
 

@@ -1,6 +1,6 @@
 import { boundsOf, centreOf, type Bounds } from '../../geometry/bounds';
 import type { Vec3 } from '../../geometry/vector';
-import { findEdges, weldVertices, type MeshEdges } from '../../mesh/edges';
+import { findEdges, RIDGE, weldVertices, type MeshEdges } from '../../mesh/edges';
 import type { Mesh } from '../../mesh/mesh';
 import { shadingPoints } from './shading-cue';
 import { TUNING } from './tuning';
@@ -21,28 +21,55 @@ export interface SnapModel {
 /** Lighter meshes are drawn as they are. */
 const DENSE_TRIANGLES = 6000;
 
-/** The fewest triangles that stay within `share` of the mesh's size. */
-async function lighten({ positions, indices }: Mesh, share: number): Promise<Mesh> {
-  const { MeshoptSimplifier: simplifier } = await import('meshoptimizer/simplifier');
-  await simplifier.ready;
+type Simplifier = (typeof import('meshoptimizer/simplifier'))['MeshoptSimplifier'];
+
+/** The fewest triangles on the same vertices, but at least `least`, that stay within `share` of the mesh's size. */
+function simplified(simplifier: Simplifier, { positions, indices }: Mesh, share: number, least: number): Mesh {
   const first = weldVertices(positions);
-  const [fewer] = simplifier.simplify(
-    indices.map((vertex) => first[vertex]),
-    positions,
-    3,
-    3 * TUNING.leastTriangles,
-    share,
-  );
-  const [places, count] = simplifier.compactMesh(fewer);
+  const welded = indices.map((vertex) => first[vertex]);
+  return { positions, indices: simplifier.simplify(welded, positions, 3, 3 * least, share)[0] };
+}
+
+function lightened(simplifier: Simplifier, mesh: Mesh, share: number): Mesh {
+  const { positions, indices } = simplified(simplifier, mesh, share, TUNING.leastTriangles);
+  const [places, count] = simplifier.compactMesh(indices);
   const kept = new Float32Array(3 * count);
   places.forEach(
     (place, vertex) => place < count && kept.set(positions.subarray(3 * vertex, 3 * vertex + 3), 3 * place),
   );
-  return { positions: kept, indices: fewer };
+  return { positions: kept, indices };
+}
+
+/** A scanner rounds the edges of a box or a can over many triangles. A coarse copy of the mesh has them sharp again. */
+function withRidges(simplifier: Simplifier, mesh: Mesh, fine: MeshEdges): MeshEdges {
+  const { ends, faces, sharp, planes } = findEdges(simplified(simplifier, mesh, TUNING.ridgeShare, 4));
+  const ridges = [...sharp.keys()].filter((edge) => sharp[edge] && faces[2 * edge] !== faces[2 * edge + 1]);
+  const pairsOf = (values: Uint32Array, offset: number) =>
+    ridges.flatMap((edge) => [values[2 * edge] + offset, values[2 * edge + 1] + offset]);
+  return {
+    ends: Uint32Array.from([...fine.ends, ...pairsOf(ends, 0)]),
+    faces: Uint32Array.from([...fine.faces, ...pairsOf(faces, fine.planes.length / 4)]),
+    sharp: Uint8Array.from([...fine.sharp, ...ridges.map(() => RIDGE)]),
+    planes: Float32Array.from([...fine.planes, ...planes]),
+    scanned: true,
+  };
+}
+
+async function shapeOf(original: Mesh): Promise<Pick<SnapModel, 'mesh' | 'edges'>> {
+  const all = findEdges(original);
+  const { scanned } = all;
+  const dense = original.indices.length > 3 * DENSE_TRIANGLES;
+  if (!dense && !scanned) return { mesh: original, edges: all };
+  const { MeshoptSimplifier: simplifier } = await import('meshoptimizer/simplifier');
+  await simplifier.ready;
+  const share = scanned ? TUNING.scanErrorShare : TUNING.cadErrorShare;
+  const mesh = dense ? lightened(simplifier, original, share) : original;
+  const edges = dense ? { ...findEdges(mesh), scanned } : all;
+  return { mesh, edges: scanned ? withRidges(simplifier, mesh, edges) : edges };
 }
 
 async function prepare(original: Mesh): Promise<SnapModel> {
-  const { positions, indices } = original;
+  const { positions } = original;
   const bounds = boundsOf(positions);
   const centre = centreOf(bounds);
   let farthest = 0;
@@ -51,17 +78,14 @@ async function prepare(original: Mesh): Promise<SnapModel> {
       (positions[at] - centre[0]) ** 2 + (positions[at + 1] - centre[1]) ** 2 + (positions[at + 2] - centre[2]) ** 2;
     if (squared > farthest) farthest = squared;
   }
-  const all = findEdges(original);
-  const { scanned } = all;
-  const dense = indices.length > 3 * DENSE_TRIANGLES;
-  const mesh = dense ? await lighten(original, scanned ? TUNING.scanErrorShare : TUNING.cadErrorShare) : original;
+  const { mesh, edges } = await shapeOf(original);
   return {
     mesh,
-    edges: dense ? { ...findEdges(mesh), scanned } : all,
+    edges,
     bounds,
     centre,
     size: 2 * Math.sqrt(farthest),
-    shading: scanned && original.colours ? shadingPoints(original) : new Float32Array(0),
+    shading: edges.scanned && original.colours ? shadingPoints(original) : new Float32Array(0),
   };
 }
 

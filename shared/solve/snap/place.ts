@@ -1,6 +1,12 @@
 import { projectInto, type Camera } from '../../camera/camera';
 import type { Pose } from '../../geometry/pose';
 
+/** Points of the model, each with a unit vector: six numbers a sample. */
+export interface Samples {
+  readonly count: number;
+  readonly values: Float32Array;
+}
+
 /** What `place` found: `projectInto`'s eight numbers, then the point's z in camera axes. */
 export const placed = new Float64Array(9);
 

@@ -2,7 +2,7 @@ import { cornersOf } from '../../geometry/bounds';
 import type { Pose } from '../../geometry/pose';
 import { poseDistance } from '../../geometry/symmetry';
 import { optimise, type Cue, type Optimum } from '../optimise';
-import { biasPrior } from './edge-cue';
+import { extraPrior, SWELLING } from './edge-cue';
 import { TUNING } from './tuning';
 import { inCamera, inWorld, type ViewEvidence } from './view';
 
@@ -10,6 +10,9 @@ import { inCamera, inWorld, type ViewEvidence } from './view';
 const SAME_GUESS = 1.5;
 
 type Guess = Pick<Optimum, 'pose' | 'extras'>;
+
+export const roughSwelling = ({ model, sizePx }: ViewEvidence): Cue =>
+  extraPrior(SWELLING, model.edges.scanned ? TUNING.scanSwellingShare * sizePx : TUNING.searchSwellingPx);
 
 /**
  * Follows each start downhill while the search narrows from `firstPx` to a pixel, and drops the worse ones on the way.
@@ -22,8 +25,8 @@ export function search(
   firstPx: number,
   lines: number,
 ): Optimum[] {
-  const [{ model, sizePx }] = views;
-  const fixed = [...known, biasPrior(model.edges.scanned ? TUNING.scanSwellingShare * sizePx : TUNING.searchBiasPx)];
+  const [{ model }] = views;
+  const fixed = [...known, roughSwelling(views[0])];
   const corners = cornersOf(model.bounds);
   const mmPerPx = Math.min(...views.map((view) => view.mmPerPx));
   const descendAll = (guesses: readonly Guess[], sigmaPx: number, most: number) =>

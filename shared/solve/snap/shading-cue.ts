@@ -5,6 +5,7 @@ import type { Mesh } from '../../mesh/mesh';
 import { vertexNormals } from '../../mesh/normals';
 import { NormalEquations } from '../equations';
 import type { Cue } from '../optimise';
+import { EDGE_EXTRAS } from './edge-cue';
 import type { Patch } from './patch';
 import { place, placed } from './place';
 import { TUNING } from './tuning';
@@ -145,12 +146,13 @@ export function fitLighting(points: Float32Array, pose: Pose, patch: Patch, grey
 }
 
 const WEAK_LIGHT = 1;
+const FIRST_LIGHT = 6 + EDGE_EXTRAS;
 
-/** The photo's grey is the mesh's paint under a soft light. The lights are the extra unknowns after the outline's bias. */
+/** The photo's grey is the mesh's paint under a soft light. The lights are the extra unknowns after the edges'. */
 export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Array, sigma: number, worth: number): Cue {
   const each = (worth * SHADED) / points.length;
   const falloff = 1 / (TUNING.shadeTail * sigma * sigma);
-  const lights = new Float64Array(7 + LIGHTS);
+  const lights = new Float64Array(FIRST_LIGHT + LIGHTS);
   return (pose, equations, extras) => {
     lights.set(extras, 6);
     let product = 1;
@@ -167,7 +169,7 @@ export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Arr
         du * placed[3] + dv * placed[6],
         du * placed[4] + dv * placed[7],
       );
-      const miss = shade(points, at, lights, equations.row, 7) - grey[0];
+      const miss = shade(points, at, lights, equations.row, FIRST_LIGHT) - grey[0];
       const spread = 1 + miss * miss * falloff;
       equations.addRow(miss, each / (spread * sigma * sigma), 0);
       product *= spread;
@@ -176,7 +178,7 @@ export function shadingCue(points: Float32Array, patch: Patch, greys: Float32Arr
       product = 1;
     }
     equations.cost += (each * TUNING.shadeTail * Math.log(product)) / 2;
-    for (let k = 7; k < 7 + LIGHTS; k++) {
+    for (let k = FIRST_LIGHT; k < FIRST_LIGHT + LIGHTS; k++) {
       equations.row.fill(0);
       equations.row[k] = 1;
       equations.addRow(lights[k], WEAK_LIGHT);

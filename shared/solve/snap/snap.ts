@@ -10,10 +10,11 @@ import { spinCues } from '../pins/spin';
 import { onContour } from '../pins/track';
 import { posePrior, type PoseSpread } from '../prior';
 import { uncertaintyOf } from '../uncertainty';
-import { depthOpinion, photoOpinion } from './exact';
+import { photoOpinion } from './exact';
 import { prominence, supportIn, type Support } from './measure';
 import type { SnapModel } from './model';
 import { search } from './search';
+import { depthOpinion, type DepthOpinion } from './sensor';
 import { scatterStarts } from './starts';
 import { TUNING } from './tuning';
 import { inCamera, inWorld, ViewEvidence, type SnapView } from './view';
@@ -59,6 +60,8 @@ export interface SnapResult {
   readonly uncertainty?: Uncertainty;
   /** The inverse covariance of the pose's twist, likewise. */
   readonly information?: Float64Array;
+  /** From the last view whose depth shows the part, likewise. */
+  readonly depth?: DepthOpinion;
 }
 
 /** All that is known of the pose before looking at the images. `doubt` widens the usual spread of a rough pose. */
@@ -115,6 +118,7 @@ interface Settled {
   readonly pose: Pose;
   readonly uncertainty: Uncertainty;
   readonly information: Float64Array;
+  readonly depth?: DepthOpinion;
   /** The highest `prominence` among the views; depth that outlines the part counts as plain. */
   readonly plainness: number;
 }
@@ -130,12 +134,16 @@ function settle(
   if (!found) return undefined;
   const [{ model }] = views;
   let plainness = 0;
+  let depth: DepthOpinion | undefined;
   const opinions = views.flatMap((each) => {
     const near = inCamera(each.view, found.pose);
-    const photo = photoOpinion(each, near, TUNING.fineLines / (tracking ? 2 : 1));
+    const alone = views.length === 1 && !each.depth && !each.view.pins?.length;
+    const photo = photoOpinion(each, near, TUNING.fineLines / (tracking ? 2 : 1), alone);
     plainness = Math.max(plainness, prominence(each, photo.modelToCamera));
     if (plainness < TUNING.plain && each.depthOutlinesPart(near)) plainness = TUNING.plain;
-    return inWorld(each.view, [...photo.cues, ...depthOpinion(each, near)]);
+    const measured = depthOpinion(each, near, photo.cues);
+    depth = measured ?? depth;
+    return inWorld(each.view, [...photo.cues, ...(measured?.cues ?? [])]);
   });
   const best = optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 });
   // A faint part may have been matched to the wrong edges, which the curvature at the fit cannot show.
@@ -156,7 +164,7 @@ function settle(
     mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
     degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
   };
-  return { pose: best.pose, uncertainty, information, plainness };
+  return { pose: best.pose, uncertainty, information, depth, plainness };
 }
 
 /** Fits one instance to its images. `start` is model-to-world, which for a single view is model-to-camera. */
@@ -194,10 +202,10 @@ export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, 
   }
   const least = options.fromPins ? TUNING.leastPinnedProminence : TUNING.leastProminence;
   if (!best || best.plainness < least) return keep('unsupported');
-  const { pose, uncertainty, information } = best;
+  const { pose, uncertainty, information, depth } = best;
   const { stated } = options;
   const movedMm = poseDistance(pose, start, cornersOf(model.bounds));
   if (stated && stated.mm < AS_GOOD * uncertainty.mm && movedMm < Math.hypot(stated.mm, uncertainty.mm))
     return keep('settled');
-  return { ...judged(evidence, pose), uncertainty, information };
+  return { ...judged(evidence, pose), uncertainty, information, depth };
 }

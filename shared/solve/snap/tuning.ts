@@ -1,3 +1,11 @@
+/** A standard deviation in pixels, as the sum of these. */
+export interface Allowance {
+  readonly sharp: number;
+  readonly perBlurPx: number;
+  /** If the whole contour is. */
+  readonly overexposed: number;
+}
+
 /**
  * The one setting for all parts and photos. Pixels are those of the working patch, tones are square roots of light,
  * and a "share" is one of the part's size. The accuracy benchmark shows what a change here does.
@@ -9,6 +17,10 @@ export const TUNING = {
   scanErrorShare: 0.0015,
   cadErrorShare: 0.0002,
   leastTriangles: 2000,
+  /** A scan's ridges are the creases that it has once it is lightened this far. */
+  ridgeShare: 0.004,
+  /** Edges that lie closer together than this, such as a screw's thread, count for less. */
+  crowdedPx: 3,
 
   // A rough start, as standard deviations.
   turnDegrees: 3.5,
@@ -29,7 +41,7 @@ export const TUNING = {
   survival: 0.5,
   coarseLines: 160,
   fineLines: 700,
-  searchBiasPx: 0.15,
+  searchSwellingPx: 0.15,
   /** The head start of a pose that fits where it was given. */
   unmovedCost: 6,
 
@@ -74,25 +86,37 @@ export const TUNING = {
   depthPerPx: 1.5,
   /** In the last fit: its width and its shared error, in scatters of the readings, and its variance's factor. */
   depthKernel: 2,
-  depthShared: 0.16,
+  depthShared: 0.3,
   depthInflation: 2.2,
   scanSurfaceShare: 0.001,
+  /** The shares of the distance by which a sensor may be off, and the part of that which is across the ray. */
+  sensorErrors: [0, 0.004, 0.012],
+  sensorAcross: 0.1,
+  /** The head start of an exact sensor, and the most that one other part can say for or against it. */
+  sensorDoubtCost: 1,
+  sensorVote: 3,
+  /** A scan may be a percent too large or small itself, so its photo has less to say against the sensor. */
+  scanSay: 0.3,
 
   // The last fit of the edges.
-  /** Its width, in scatters of the edges and at least. */
+  /** Up to this blur, a photo is sharp. Only the rest counts as blur below. */
+  sharpPx: 0.8,
+  /** Its width: in scatters of the edges, for blur, and at least. */
   kernel: 0.9,
+  kernelPerBlurPx: 0.25,
   finestPx: 0.18,
   scanFinestPx: 1.2,
   /** So many of the weakest directions are tried, this far off, at this width. */
   shakes: 3,
   shakePx: 1.6,
   shakeSigmaPx: 0.45,
-  /** How far a whole outline may lie in or out: always, on a scan, and more where it is overexposed. */
-  biasPx: 0.06,
-  scanSwellingShare: 0.007,
-  glareBiasPx: 0.7,
+  /** How far a whole outline may lie in or out, and how much more on a scan. */
+  swelling: { sharp: 0.06, perBlurPx: 0.2, overexposed: 0.7 },
+  scanSwellingShare: 0.005,
+  /** How far an edge between black and white may lie towards either. */
+  bleed: { sharp: 0.15, perBlurPx: 2, overexposed: 2 },
   /** The misfit that an exact mesh shows too, and what a scan has beyond what shows. */
-  exactPx: 0.2,
+  exactPx: 0.1,
   scanMisfitPx: 0.6,
   /** The error that all lines share: this, and so much for each pixel of misfit. */
   sharedPx: 0.03,
@@ -100,6 +124,8 @@ export const TUNING = {
   sharedTurn: 3,
   sharedRay: 2,
   inflationPerPx: 4,
+  /** With nothing else to agree with, the outline belongs where the photo has it. */
+  sharedShiftAlone: 2.2,
 
   /** How far a point of the face that a part lies on may be from the table. */
   tableShare: 0.015,

@@ -7,7 +7,8 @@ import { add, pixelDistance } from '#shared/geometry/vector';
 import { withLabel } from '#shared/labels/frame';
 import { findLandmarks } from '#shared/mesh/landmarks';
 import { measureLabel, snapLabels } from '#shared/solve/snap/labels';
-import { cornerError, demoFrames, withRoughLabels } from '#tests/support/rough';
+import { miscalibrated, webcam } from '#tests/support/flaws';
+import { coveredShare, demoFrames, snapFromRough, withoutDepth } from '#tests/support/rough';
 
 let frames;
 beforeAll(async () => {
@@ -15,31 +16,22 @@ beforeAll(async () => {
 });
 
 test.each([
-  ['the photo alone', false, 0.8, 2.5],
-  ['photo and depth', true, 0.5, 1.5],
+  ['the photo alone', withoutDepth, 0.8, 2.5, 1.6],
+  ['photo and depth', (evidence) => evidence, 0.5, 1.5, 1],
+  ['a webcam’s photo', (evidence) => webcam(withoutDepth(evidence)), 1.2, 3.5, 3.5],
+  ['photo and depth that reads 0.5% too far', miscalibrated(1.005), 0.8, 2.5, 1.6],
+  ['photo and depth that reads 1.2% too near', miscalibrated(0.988), 0.8, 2.5, 1.6],
 ])(
   'rough poses of the demo become exact from %s, within honest bounds (seed 5)',
-  (_, useDepth, half, mostly) => {
-    const random = seededRandom(5);
-    const results = frames.flatMap(({ frame, evidence, dataset }) => {
-      const rough = withRoughLabels(frame, evidence.models, random);
-      const { snapped } = snapLabels(
-        rough,
-        [...frame.labels.keys()],
-        useDepth ? evidence : { ...evidence, depth: undefined },
-      );
-      return snapped.map(({ index, label: { objId, pose, uncertainty } }) => ({
-        error: cornerError(evidence.models.get(objId), pose, frame.labels[index].pose, dataset.part(objId).symmetries),
-        bound: uncertainty?.mm,
-      }));
-    });
+  async (_, flaw, half, mostly, usualBound) => {
+    const results = await snapFromRough(frames, flaw, seededRandom(5));
     const errors = results.map(({ error }) => error);
-    const bounded = results.filter(({ bound }) => bound);
-    expect(bounded.length).toBeGreaterThan(45);
+    const bounds = results.flatMap(({ bound }) => bound ?? []);
+    expect(bounds.length).toBeGreaterThan(45);
     expect(median(errors)).toBeLessThan(half);
     expect(quantile(errors, 0.9)).toBeLessThan(mostly);
-    expect(bounded.filter(({ error, bound }) => error < bound).length / bounded.length).toBeGreaterThan(0.85);
-    expect(median(bounded.map(({ bound }) => bound))).toBeLessThan(2 * half);
+    expect(coveredShare(results)).toBeGreaterThan(0.85);
+    expect(median(bounds)).toBeLessThan(usualBound);
   },
   60_000,
 );

@@ -1,0 +1,41 @@
+import { seededRandom } from '#shared/geometry/random';
+import { median, quantile } from '#shared/geometry/scalar';
+import { dataPath, hasData, NO_DATA } from '../support/data';
+import { defocused, miscalibrated, offDrawing, webcam } from '../support/flaws';
+import { coveredShare, framesWithEvidence, snapFromRough, withoutDepth } from '../support/rough';
+
+const FLAWS = {
+  'a webcam': (evidence) => webcam(withoutDepth(evidence)),
+  'out of focus': (evidence) => defocused(withoutDepth(evidence)),
+  'parts off their drawing': (evidence) => offDrawing(withoutDepth(evidence)),
+  'depth 0.5% too far': miscalibrated(1.005),
+  'depth 1.2% too near': miscalibrated(0.988),
+};
+
+export default async (report) => {
+  if (!hasData) return report({ measure: 'Snap on flawed data', ours: `skipped: ${NO_DATA}` });
+  const scenes = [1, 2, 3].map((scene) => framesWithEvidence(dataPath(`rendered/val/00000${scene}`)));
+  const frames = (await Promise.all(scenes)).flat();
+  const errorsOf = (results) => results.map(({ error }) => error);
+  const exact = errorsOf(await snapFromRough(frames, withoutDepth, seededRandom(11)));
+  for (const [name, flaw] of Object.entries(FLAWS)) {
+    const results = await snapFromRough(frames, flaw, seededRandom(11));
+    const figure = (what, of) =>
+      report({
+        measure: `Error, ${name}, ${what}`,
+        ours: of(errorsOf(results)),
+        unit: 'mm',
+        baseline: of(exact),
+        against: 'exact photos',
+      });
+    figure('median', median);
+    figure('p90', (errors) => quantile(errors, 0.9));
+    report({
+      measure: `Inside the stated bound, ${name}`,
+      ours: 100 * coveredShare(results),
+      unit: '%',
+      baseline: 95,
+      against: 'stated',
+    });
+  }
+};
