@@ -51,14 +51,15 @@ export const cameraKey = (camera: Camera): string =>
 
 export const sameCamera = (a: Camera, b: Camera): boolean => cameraKey(a) === cameraKey(b);
 
-/** The camera of the same picture, resized. */
+/** The camera of the same picture, resized. A spread would give each one its own shape in V8, which slows inner loops. */
 export const resized = (camera: Camera, factorX: number, factorY = factorX): Camera => ({
-  ...camera,
   fx: camera.fx * factorX,
   fy: camera.fy * factorY,
-  skew: camera.skew * factorX,
   cx: factorX * (camera.cx + 0.5) - 0.5,
   cy: factorY * (camera.cy + 0.5) - 0.5,
+  skew: camera.skew * factorX,
+  lens: camera.lens,
+  distortion: camera.distortion,
 });
 
 const plane = new Float64Array(6);

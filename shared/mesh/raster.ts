@@ -25,12 +25,18 @@ export function depthAt({ x, y, width, height, z }: Raster, u: number, v: number
   return u < x || v < y || u >= x + width || v >= y + height ? 0 : z[(v - y) * width + u - x];
 }
 
-/** A copy that outlives the next `draw`. */
-export const kept = (raster: Raster): Raster => ({
-  ...raster,
-  z: raster.z.slice(),
-  triangles: raster.triangles.slice(),
+/** All rasters have one shape in V8, with small integers, so that `depthAt` stays compiled. */
+const rasterOf = ({ x, y, width, height }: PixelWindow, z: Float32Array, triangles: Int32Array): Raster => ({
+  x: x | 0,
+  y: y | 0,
+  width: width | 0,
+  height: height | 0,
+  z,
+  triangles,
 });
+
+/** A copy that outlives the next `draw`. */
+export const kept = (raster: Raster, triangles = raster.triangles): Raster => rasterOf(raster, raster.z.slice(), triangles.slice());
 
 /** Renders depth at OpenCV's pixel centres, through the lens. Both sides of a triangle show. */
 export class Rasteriser {
@@ -52,7 +58,7 @@ export class Rasteriser {
     if (area > 0) this.fillTriangles(mesh.indices, camera, fold);
     const z = canvas.nearness.subarray(0, area);
     for (let at = 0; at < area; at++) if (z[at] > 0) z[at] = 1 / z[at];
-    return { ...window, z, triangles: canvas.triangles.subarray(0, canvas.numbered ? area : 0) };
+    return rasterOf(window, z, canvas.triangles.subarray(0, canvas.numbered ? area : 0));
   }
 
   /** Returns a window around the mesh, unless the near plane cuts it. */

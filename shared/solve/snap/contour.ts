@@ -171,5 +171,5 @@ export function sampleContour(
     even = sampleEvenly(model, pose, eye, camera, raster, 3 * wanted);
     count = thin(even, pose, camera, raster);
   }
-  return { ...even, contour: { ...even.contour, count } };
+  return { contour: { count, values: even.contour.values }, outer: even.outer, inside: even.inside };
 }

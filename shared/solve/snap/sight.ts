@@ -71,10 +71,11 @@ export function lookAt(
 ): Sight {
   const eye = invert(modelToCamera).t;
   const raster = rasteriser.draw(model.mesh, modelToCamera, camera, limit, { margin: 3, triangles: true });
+  const { contour, outer, inside } = sampleContour(model, modelToCamera, eye, camera, raster, samples);
   return {
     eye,
-    ...sampleContour(model, modelToCamera, eye, camera, raster, samples),
+    contour, outer, inside,
     surface: sampleSurface(model, modelToCamera, eye, camera, raster),
-    raster: kept({ ...raster, triangles: new Int32Array(0) }),
+    raster: kept(raster, new Int32Array(0)),
   };
 }
