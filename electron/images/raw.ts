@@ -63,14 +63,19 @@ export function toEightBit(image: RawImage): RawImage & { data: Uint8Array } {
   return { ...image, data: new Uint8Array(scaled.buffer) };
 }
 
+/** V8 compiles a function that is called for each row much sooner than one long loop. */
+function packRow(data: RawImage['data'], channels: number, pixels: Int32Array, from: number, to: number): void {
+  const step = channels < 3 ? 0 : 1;
+  for (let i = from, at = from * channels; i < to; i++, at += channels) {
+    pixels[i] = data[at] | (data[at + step] << 8) | (data[at + 2 * step] << 16) | (255 << 24);
+  }
+}
+
 /** Opaque: a photo's alpha says nothing about the scene. */
 export function toColour(image: RawImage): ColourImage {
   const { width, height, channels, data } = toEightBit(image);
   const pixels = new Int32Array(width * height);
-  const step = channels < 3 ? 0 : 1;
-  for (let i = 0, at = 0; i < pixels.length; i++, at += channels) {
-    pixels[i] = data[at] | (data[at + step] << 8) | (data[at + 2 * step] << 16) | (255 << 24);
-  }
+  for (let y = 0; y < height; y++) packRow(data, channels, pixels, y * width, (y + 1) * width);
   return { width, height, data: new Uint8Array(pixels.buffer) };
 }
 
@@ -84,12 +89,16 @@ export function withoutAlpha(image: RawImage): RawImage {
   return { ...image, channels: channels - 1, data: kept };
 }
 
-export function toDepth({ width, height, channels, data }: RawImage, depthScale: number): DepthImage {
-  const mm = new Float32Array(width * height);
-  for (let i = 0, at = 0; i < mm.length; i++, at += channels) {
+function scaleRow(data: RawImage['data'], channels: number, scale: number, mm: Float32Array, from: number, to: number) {
+  for (let i = from, at = from * channels; i < to; i++, at += channels) {
     const value = data[at];
     if (channels > 2 && value !== data[at + 1]) throw new InputError('this is a colour picture, not a depth image');
-    if (value > 0 && value < Infinity) mm[i] = value * depthScale;
+    if (value > 0 && value < Infinity) mm[i] = value * scale;
   }
+}
+
+export function toDepth({ width, height, channels, data }: RawImage, depthScale: number): DepthImage {
+  const mm = new Float32Array(width * height);
+  for (let y = 0; y < height; y++) scaleRow(data, channels, depthScale, mm, y * width, (y + 1) * width);
   return { width, height, mm };
 }

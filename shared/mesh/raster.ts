@@ -36,7 +36,8 @@ const rasterOf = ({ x, y, width, height }: PixelWindow, z: Float32Array, triangl
 });
 
 /** A copy that outlives the next `draw`. */
-export const kept = (raster: Raster, triangles = raster.triangles): Raster => rasterOf(raster, raster.z.slice(), triangles.slice());
+export const kept = (raster: Raster, triangles = raster.triangles): Raster =>
+  rasterOf(raster, raster.z.slice(), triangles.slice());
 
 /** Renders depth at OpenCV's pixel centres, through the lens. Both sides of a triangle show. */
 export class Rasteriser {

@@ -52,14 +52,19 @@ interface LineSearch {
   hidden(point: Float64Array): boolean;
 }
 
-/** The first pixel of a line, its step and the way to its neighbours. As arguments, V8 would allocate each number. */
-const walk = new Float64Array(6);
+/**
+ * The first pixel of a line, its step, the way to its neighbours, and the step's length in `base` and in `patch`.
+ * As arguments, V8 would allocate each number.
+ */
+const walk = new Float64Array(8);
 const sharpness = new Float64Array(MOST_STEPS);
 const light = new Float64Array(3 * MOST_STEPS);
 const tone = new Float64Array(3 * MOST_STEPS);
 /** How fast the tone changes along the model's edge, where it should not change at all. */
 const sideways = new Float64Array(MOST_STEPS);
 const contrast = new Float64Array(MOST_STEPS);
+/** The step of the line's highest peak. */
+let highest = 0;
 let peakRoom = new Float64Array(0);
 const oddsBefore = new Float64Array(MOST_STEPS + 1);
 
@@ -164,10 +169,41 @@ function regionOdds(step: number, steps: number, width: number): number {
   return Math.exp((TUNING.regionGain * (inside - outside)) / width);
 }
 
+function sumOdds(odds: Float32Array, steps: number): void {
+  for (let step = 0; step < steps; step++)
+    oddsBefore[step + 1] = oddsBefore[step] + odds[colourBin(tone[3 * step], tone[3 * step + 1], tone[3 * step + 2])];
+}
+
+/** Writes the line's peaks from number `first` on, and returns the next free number. Colours vote from `regionWidth` steps a side. */
+function findPeaks(peaks: Float64Array, first: number, steps: number, regionWidth: number): number {
+  const stepPx = walk[6];
+  let mean = 0;
+  for (let step = 1; step < steps - 1; step++) mean += contrast[step];
+  const usual = mean / (steps - 2) + TUNING.contrastFloor;
+  let count = first;
+  let sum = 0;
+  highest = 0;
+  for (let step = 2; step < steps - 2; step++) {
+    const here = contrast[step];
+    if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
+    const along = sideways[step] * walk[7];
+    const ratio = here / usual / (1 + (TUNING.oblique * along * along) / (here * here));
+    let strength = 2 * Math.max(1, stepPx) * ratio * ratio;
+    if (regionWidth > 0) strength *= regionOdds(step, steps, regionWidth);
+    peaks[PEAK * count] = (placeOfPeak(step, steps) - (steps >> 1)) * stepPx;
+    peaks[PEAK * count + 1] = strength;
+    peaks[PEAK * count++ + 2] = leanOfPeak(step);
+    sum += strength;
+    if (highest === 0 || here > contrast[highest]) highest = step;
+  }
+  const clutter = sum / ((steps - 4) * stepPx) + TUNING.clutterFloor;
+  for (let peak = first; peak < count; peak++) peaks[PEAK * peak + 1] /= clutter;
+  return count;
+}
+
 export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Pose, search: LineSearch): Lines {
   const { R } = pose;
   const { base, patch, stepPx, odds } = search;
-  const { contrastFloor, clutterFloor } = TUNING;
   const wanted = Math.min(contour.count, search.most);
   const zoom = patch.camera.fx / base.camera.fx;
   const half = Math.min(Math.ceil(search.reachPx / stepPx) + 2, MOST_STEPS >> 1);
@@ -179,6 +215,8 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
   const firstPeak = new Uint32Array(wanted + 1);
   const peaks = (peakRoom = withRoom(peakRoom, PEAK * half * wanted));
   const blurs = new Float32Array(wanted);
+  walk[6] = stepPx;
+  walk[7] = stepPx * zoom;
   let count = 0;
   let peakCount = 0;
   let glaring = 0;
@@ -211,33 +249,11 @@ export function searchLines({ contour, outer: isOuter, inside }: Sight, pose: Po
     readProfile(patch, steps);
     measureChanges(steps);
     if (Math.max(tone[3 * (half - beside) + 1], tone[3 * (half + beside) + 1]) > OVEREXPOSED) glaring++;
-    let mean = 0;
-    for (let step = 1; step < steps - 1; step++) mean += contrast[step];
-    const usual = mean / (steps - 2) + contrastFloor;
     const regions = odds !== undefined && isOuter[sample] === 1;
-    for (let step = 0; regions && step < steps; step++) {
-      oddsBefore[step + 1] = oddsBefore[step] + odds[colourBin(tone[3 * step], tone[3 * step + 1], tone[3 * step + 2])];
-    }
-
+    if (regions) sumOdds(odds, steps);
     const first = peakCount;
-    let sum = 0;
-    let strongest = 0;
-    for (let step = 2; step < steps - 2; step++) {
-      const here = contrast[step];
-      if (here <= contrast[step - 1] || here < contrast[step + 1] || here < 0.5 * usual) continue;
-      const along = sideways[step] * stepPx * zoom;
-      const ratio = here / usual / (1 + (TUNING.oblique * along * along) / (here * here));
-      let strength = 2 * Math.max(1, stepPx) * ratio * ratio;
-      if (regions) strength *= regionOdds(step, steps, regionWidth);
-      peaks[PEAK * peakCount] = (placeOfPeak(step, steps) - half) * stepPx;
-      peaks[PEAK * peakCount + 1] = strength;
-      peaks[PEAK * peakCount++ + 2] = leanOfPeak(step);
-      sum += strength;
-      if (strongest === 0 || here > contrast[strongest]) strongest = step;
-    }
-    if (strongest > 0) blurs[blurred++] = blurOfPeak(strongest, steps) * stepPx;
-    const clutter = sum / ((steps - 4) * stepPx) + clutterFloor;
-    for (let peak = first; peak < peakCount; peak++) peaks[PEAK * peak + 1] /= clutter;
+    peakCount = findPeaks(peaks, first, steps, regions ? regionWidth : 0);
+    if (peakCount > first) blurs[blurred++] = blurOfPeak(highest, steps) * stepPx;
 
     for (let axis = 0; axis < 3; axis++) values[LINE * count + axis] = contour.values[6 * sample + axis];
     values[LINE * count + 3] = u;

@@ -74,7 +74,9 @@ export function lookAt(
   const { contour, outer, inside } = sampleContour(model, modelToCamera, eye, camera, raster, samples);
   return {
     eye,
-    contour, outer, inside,
+    contour,
+    outer,
+    inside,
     surface: sampleSurface(model, modelToCamera, eye, camera, raster),
     raster: kept(raster, new Int32Array(0)),
   };

@@ -89,7 +89,8 @@ export class ViewEvidence {
   /** Cleared once the sensor turns out to see through the part. */
   depth?: DepthImage;
   private readonly depthCamera: Camera;
-  private readonly window: PixelWindow;
+  /** The patch's corner in the depth image, and the width and height of one of its pixels there. */
+  private readonly toDepthImage: Float64Array;
   private readonly patches: Patch[];
   private readonly sights: Sight[] = [];
   private readonly occluders: { raster: Raster; slackMm: number }[];
@@ -108,17 +109,16 @@ export class ViewEvidence {
     this.mmPerPx = (range * this.shrink) / camera.fx;
     this.rayMmPerPx = range / (this.sizePx / 2);
     const margin = Math.ceil(SURROUNDINGS * photoPx) + 10 * this.shrink;
-    this.window = overlap(grown(windowAround(model, poses, view), margin), wholeImage(image));
-    this.patches = [cutPatch(image, camera, this.window, this.shrink)];
+    const window = overlap(grown(windowAround(model, poses, view), margin), wholeImage(image));
+    this.patches = [cutPatch(image, camera, window, this.shrink)];
     this.camera = this.patches[0].camera;
     this.depth = depth;
-    this.depthCamera = depth ? resized(camera, depth.width / image.width, depth.height / image.height) : camera;
+    const [across, down] = depth ? [depth.width / image.width, depth.height / image.height] : [1, 1];
+    this.depthCamera = resized(camera, across, down);
+    this.toDepthImage = Float64Array.of(window.x * across, window.y * down, this.shrink * across, this.shrink * down);
     this.occluders = (view.occluders ?? []).flatMap(({ model: other, modelToCamera }) => {
       const nearest = transform(modelToCamera, other.centre)[2] - other.size / 2;
-      if (
-        nearest > range + model.size / 2 ||
-        overlap(windowAround(other, [modelToCamera], view), this.window).width === 0
-      )
+      if (nearest > range + model.size / 2 || overlap(windowAround(other, [modelToCamera], view), window).width === 0)
         return [];
       const raster = kept(rasteriser.draw(other.mesh, modelToCamera, this.camera, wholeImage(this.patches[0])));
       return [{ raster, slackMm: 0.05 * (model.size + other.size) }];
@@ -297,10 +297,10 @@ export class ViewEvidence {
 
   /** The depth at a pixel of the patch; 0 where there is none. */
   private measuredAt(u: number, v: number): number {
-    const { depth, window, shrink } = this;
+    const { depth, toDepthImage } = this;
     if (!depth) return 0;
-    const column = Math.floor(((window.x + (u + 0.5) * shrink) * depth.width) / this.view.image.width);
-    const row = Math.floor(((window.y + (v + 0.5) * shrink) * depth.height) / this.view.image.height);
+    const column = Math.floor(toDepthImage[0] + (u + 0.5) * toDepthImage[2]);
+    const row = Math.floor(toDepthImage[1] + (v + 0.5) * toDepthImage[3]);
     return column < 0 || row < 0 || column >= depth.width || row >= depth.height
       ? 0
       : depth.mm[row * depth.width + column];
