@@ -2,6 +2,7 @@ import { distance, type Vec2, type Vec3 } from '#shared/geometry/vector';
 import { newLabel, type Pin } from '#shared/labels/label';
 import { meshOrbit } from '../mesh/orbit.svelte';
 import { editor } from '../state/editor.svelte';
+import { stayFor } from '../state/navigation';
 import { notify } from '../state/notices.svelte';
 import { view } from '../state/settings.svelte';
 import { earlierInstance } from './earlier-pins';
@@ -10,7 +11,12 @@ import { commitPins } from './solving.svelte';
 
 type MeshHalf = Omit<Pin, 'image'>;
 
-const ownerNow = (): string => JSON.stringify([editor.scene?.ref, editor.imId, editor.selected, editor.part?.objId]);
+interface HeldPin {
+  readonly pin: Pin;
+  readonly objId?: number;
+  /** Adds it to the label that it was clicked for. */
+  add(pin: Pin): void;
+}
 
 /** A pin is a click on the mesh and a click on the photo, in either order. This holds the first of the two. */
 class Pinning {
@@ -20,8 +26,8 @@ class Pinning {
   sliding = $state(false);
   /** The pin under the pointer, in either view or in the list. */
   highlighted = $state<number>();
-  /** Finished pins that wait for `hold` to end, each with the label that it is for. */
-  held = $state.raw<readonly { readonly pin: Pin; readonly owner: string }[]>([]);
+  /** Finished pins that wait for `hold` to end. */
+  held = $state.raw<readonly HeldPin[]>([]);
   #holds = 0;
   #offer = $state.raw<{ objId: number; imId: number; index: number; halves: readonly MeshHalf[] }>();
 
@@ -79,20 +85,19 @@ class Pinning {
     return () => {
       this.#holds--;
       while (this.#holds === 0 && this.held.length > 0) {
-        const [{ pin, owner }, ...rest] = this.held;
+        const [{ pin, add }, ...rest] = this.held;
         this.held = rest;
-        if (owner === ownerNow()) this.#commit(pin);
-        else notify('A pin was left out, because you had moved on before its box was ready.', 'warn');
+        add(pin);
       }
     };
   }
 
   /** For a model whose shape has changed under the waiting points. */
-  movePoints(move: (point: Vec3) => Vec3): void {
+  movePoints(objId: number, move: (point: Vec3) => Vec3): void {
     const moved = <Half extends MeshHalf>(half: Half) => ({ ...half, model: move(half.model) });
-    this.held = this.held.map(({ pin, owner }) => ({ pin: moved(pin), owner }));
-    this.onMesh &&= moved(this.onMesh);
-    this.#offer &&= { ...this.#offer, halves: this.#offer.halves.map(moved) };
+    this.held = this.held.map((held) => (held.objId === objId ? { ...held, pin: moved(held.pin) } : held));
+    if (this.onMesh && editor.part?.objId === objId) this.onMesh = moved(this.onMesh);
+    if (this.#offer?.objId === objId) this.#offer = { ...this.#offer, halves: this.#offer.halves.map(moved) };
   }
 
   cancel(): void {
@@ -107,8 +112,16 @@ class Pinning {
 
   #add(pin: Pin): void {
     this.onMesh = this.onPhoto = undefined;
-    if (this.#holds > 0) this.held = [...this.held, { pin, owner: ownerNow() }];
-    else this.#commit(pin);
+    if (this.#holds === 0) return this.#commit(pin);
+    const asChosen = editor.keepChoice();
+    const added = new Promise<void>((done) => {
+      const add = (ready: Pin) => {
+        done();
+        asChosen(() => this.#commit(ready));
+      };
+      this.held = [...this.held, { pin, objId: editor.part?.objId, add }];
+    });
+    void stayFor(added);
   }
 
   #commit(pin: Pin): void {

@@ -39,9 +39,18 @@ interface Place {
 let wanted: Place | undefined;
 let travelling: Promise<void> | undefined;
 
+const stays = new Set<Promise<unknown>>();
+
+/** Keeps the open frame open until an edit of it that has to wait is made. */
+export function stayFor<T>(edit: Promise<T>): Promise<T> {
+  stays.add(edit);
+  return edit.finally(() => stays.delete(edit));
+}
+
 /** Frame and photo change together, so that an overlay never lies on another frame's photo. */
 async function arrive({ scene, imId }: Place): Promise<void> {
   const [frames, photo] = await Promise.allSettled([scene.load([imId]), loadPhoto(scene.ref, imId)]);
+  while (stays.size > 0) await Promise.allSettled(stays);
   if (!wanted) return;
   const failure = [frames, photo].find((one) => one.status === 'rejected');
   const followed = editor.label;

@@ -48,9 +48,3 @@ export function pairByName(names: readonly string[], partners: readonly string[]
   }
   return best;
 }
-
-const LISTED = 3;
-
-/** "a.png, b.png, c.png and 5 more". */
-export const someOf = (names: readonly string[]): string =>
-  names.slice(0, LISTED).join(', ') + (names.length > LISTED ? ` and ${names.length - LISTED} more` : '');

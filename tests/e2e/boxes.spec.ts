@@ -96,10 +96,17 @@ test('pins in a second frame give a box its scale, and none is lost while it res
   const clicks = [];
   for (const corner of corners.slice(0, 4))
     clicks.push(await window.onPage(projectModel(frames[2].camera, there, centred(SIZE)[corner])));
-  // The second click starts a resize, which the later ones do not wait for.
-  for (const click of clicks) {
-    await page.mouse.click(...click);
-  }
+  // The second click starts a resize. Neither the later ones nor leaving the label and its frame wait for it.
+  const release = await window.holdJobs();
+  for (const click of clicks) await page.mouse.click(...click);
+  await window.press('n');
+  await expect(window.pins).toHaveCount(0);
+  await window.press('f');
+  await release();
+  await window.atFrame(3);
+  await window.press('d');
+  await window.atFrame(2);
+  await window.select(0);
   await expect(window.pins).toHaveCount(4);
   await page.getByRole('tab', { name: 'Mesh' }).click();
   await settled();

@@ -55,19 +55,11 @@ test('closing the window straight after an edit keeps it', async ({ openWindow }
 test('no other dataset opens while a job is still at work on this one', async ({ openWindow }) => {
   const dataset = copyOf(DEMO);
   const window = await (await openWindow(dataset)).ready();
-  // A held request keeps the job running for as long as the test needs.
-  await window.page.evaluate(() => {
-    const send = fetch;
-    const released = new Promise((release) => Object.assign(globalThis, { release }));
-    globalThis.fetch = async (url, init) => {
-      if (String(url).includes('api/jobs')) await released;
-      return send(url, init);
-    };
-  });
+  const release = await window.holdJobs();
   await window.press('ControlOrMeta+b');
   await expect(window.page.getByRole('progressbar')).toBeVisible();
   await window.command('Open the demo');
   await expect(window.notices).toContainText('is still running');
-  await window.page.evaluate(() => globalThis.release());
+  await release();
   await expect.poll(() => Object.keys(readJson(dataset, 'val/000001/scene_gt.json'))).toHaveLength(8);
 });

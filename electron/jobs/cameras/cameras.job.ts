@@ -1,13 +1,12 @@
 import type { z } from 'zod';
 import { InputError, UsageError } from '#shared/errors';
 import { minBy } from '#shared/geometry/scalar';
-import { someOf } from '#shared/intake/names';
 import { sceneName } from '#shared/labels/frame';
 import { partName } from '#shared/mesh/mesh';
 import { betterStatement, type Rig } from '#shared/placement/robot';
 import { agreementOf, agrees, type Placement, type Witness } from '#shared/placement/witness';
 import { camerasJob, type PlacedScene } from '#shared/service/jobs/cameras';
-import { counted } from '#shared/text';
+import { counted, someOf } from '#shared/text';
 import { implement } from '../job';
 import { placeByBoard } from './from-board';
 import { placeByLog } from './from-log';

@@ -7,9 +7,9 @@ import { compose, IDENTITY_POSE, invert, type Pose } from '#shared/geometry/pose
 import { norm } from '#shared/geometry/vector';
 import { pixelsText, sameSize, turnedSize } from '#shared/image/size';
 import { distanceText, typicalDepth } from '#shared/intake/depth-scale';
-import { pairByName, someOf } from '#shared/intake/names';
+import { pairByName } from '#shared/intake/names';
 import type { InitOptions } from '#shared/service/jobs/init';
-import { counted } from '#shared/text';
+import { counted, someOf } from '#shared/text';
 import { parseFile } from '../../files/read';
 import type { ImageHeader } from '../../images/raw';
 import { readDepthImage, readImageHeader, readWholeHeader } from '../../images/read';

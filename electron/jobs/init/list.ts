@@ -1,8 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import { InputError } from '#shared/errors';
-import { inNaturalOrder, namesDepth, someOf } from '#shared/intake/names';
-import { counted } from '#shared/text';
+import { inNaturalOrder, namesDepth } from '#shared/intake/names';
+import { counted, someOf } from '#shared/text';
 import type { JobContext } from '../job';
 
 export const isImageName = (name: string): boolean => /\.(png|jpe?g|tiff?)$/i.test(name);

@@ -10,6 +10,7 @@ import { unseenAmong } from '#shared/scene/unseen';
 import { propagateJob, type PropagateResult } from '#shared/service/jobs/propagate';
 import type { Scope } from '#shared/service/job';
 import type { Dataset } from '../../dataset/types';
+import { commitAroundEdits } from '../commit';
 import { implement, type JobContext } from '../job';
 import { snapModelAt } from '../refine/evidence';
 import { carryAcrossRig, carryAtRest } from './at-rest';
@@ -85,8 +86,8 @@ function labelled(shot: Shot, source: Frame, seeds: readonly Seed[]): Frame {
   return whole ? { ...frame, complete: true } : frame;
 }
 
-function tally(shots: readonly Shot[], frames: ReadonlyMap<Shot, Frame>) {
-  const reached = shots.filter(({ estimates }) => estimates.size > 0);
+function tally(frames: ReadonlyMap<Shot, Frame>) {
+  const reached = [...frames.keys()].filter(({ estimates }) => estimates.size > 0);
   const labels = reached.flatMap((shot) =>
     [...shot.estimates.keys()].flatMap(({ label }) => labelOfInstance(frames.get(shot)!, label.instance) ?? []),
   );
@@ -135,16 +136,14 @@ export default implement(propagateJob, async (input, context): Promise<Propagate
   const lost = input.snap ? await trackGaps(run, source, seeds, isVideo(run) ? misplaced : [], context) : [];
   if (runs.length > 1) await carryAcrossRig(run, posed, seeds, input, context);
 
-  const shots = runs.flat();
-  const frames = new Map(shots.map((shot) => [shot, labelled(shot, source.frame, seeds)]));
+  const frames = new Map(runs.flat().map((shot) => [shot, labelled(shot, source.frame, seeds)]));
   context.signal.throwIfAborted();
   for (const [index, { store, stored }] of rig.entries()) {
     const changes = runs[index].map((shot, i) => ({ before: stored[i], after: frames.get(shot)! }));
-    await store.commit(
-      `Propagate from frame ${input.from}`,
-      changes.filter(({ before, after }) => before !== after),
-    );
+    const real = changes.filter(({ before, after }) => before !== after);
+    const { edited } = await commitAroundEdits(store, `Propagate from frame ${input.from}`, real, context);
+    for (const shot of runs[index]) if (edited.includes(shot.frame.imId)) frames.delete(shot);
   }
-  const counts = tally(shots, frames);
+  const counts = tally(frames);
   return { ...counts, unchecked: input.snap ? counts.unchecked : 0, instances: seeds.length, cameraError, lost };
 });

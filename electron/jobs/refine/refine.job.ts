@@ -2,6 +2,7 @@ import { finalLabels, sceneName, type FrameChange } from '#shared/labels/frame';
 import { isPersons } from '#shared/labels/label';
 import type { StepRef } from '#shared/service/job';
 import { refineJob, type RefinedLabel } from '#shared/service/jobs/refine';
+import { commitAroundEdits } from '../commit';
 import { implement } from '../job';
 import { streamTasks } from '../pool';
 import { evidenceFiles } from './evidence';
@@ -30,13 +31,14 @@ export default implement(refineJob, async ({ scope, dryRun, includeManual, useDe
     });
 
     const changes: FrameChange[] = [];
+    const refined: RefinedLabel[] = [];
     for await (const { frame, snapped, unreadable: why } of streamTasks(snapFrame, work, context)) {
       const { imId } = frame;
       changes.push({ before: work[changes.length].frame, after: frame });
       if (why) unreadable.push(`${sceneName(ref)}, frame ${imId}: ${why}`);
       for (const { index, label, ...outcome } of snapped) {
         const gtId = finalLabels(frame).indexOf(frame.labels[index]);
-        labels.push({
+        refined.push({
           ...ref,
           imId,
           gtId,
@@ -49,8 +51,9 @@ export default implement(refineJob, async ({ scope, dryRun, includeManual, useDe
       const place = dataset.selected.length > 1 ? ` (scene ${sceneIndex + 1} of ${dataset.selected.length})` : '';
       context.progress({ done: changes.length, total: work.length, text: `Snapping ${sceneName(ref)}${place}` });
     }
-    const step = dryRun ? undefined : await scene.commit('Refine', changes);
+    const { step, edited } = await commitAroundEdits(scene, 'Refine', dryRun ? [] : changes, context);
     if (step) steps.push(step);
+    for (const label of refined) if (!edited.includes(label.imId)) labels.push(label);
   }
   unreadable.forEach((message) => context.note(message));
   return { labels, persons, unsuitable, unreadable, steps };

@@ -29,12 +29,16 @@
       cornersOf(moved).map((corner) => photoView.viewport.toScreen(projectModel(frame!.camera, label!.pose, corner))),
   );
 
-  let earlier: Box | undefined;
+  let earlier = new Map<number, Box>();
   // Points and pins that still wait must stay on the box as it changes size.
   $effect(() => {
-    const [from, to] = [earlier, (earlier = editor.part && isBox(editor.part) ? editor.part : undefined)];
-    if (!from || from.objId !== to?.objId) return;
-    untrack(() => pinning.movePoints((point) => resizedPoint(point, from.bounds.size, to.bounds.size)));
+    const boxes = editor.dataset?.parts.filter(isBox) ?? [];
+    for (const to of boxes) {
+      const from = earlier.get(to.objId) ?? to;
+      const resized = (point: Vec3) => resizedPoint(point, from.bounds.size, to.bounds.size);
+      if (from !== to) untrack(() => pinning.movePoints(to.objId, resized));
+    }
+    earlier = new Map(boxes.map((one) => [one.objId, one]));
   });
 </script>
 

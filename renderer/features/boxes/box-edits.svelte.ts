@@ -17,6 +17,7 @@ import { jobEvents } from '../../service/client';
 import { editor } from '../../state/editor.svelte';
 import { addLabel, commitLabel } from '../../state/edits';
 import { adoptSteps } from '../../state/jobs.svelte';
+import { stayFor } from '../../state/navigation';
 import { notify, report } from '../../state/notices.svelte';
 import { saves } from '../../state/saves.svelte';
 import { undoStack, type UndoStep } from '../../state/undo.svelte';
@@ -116,15 +117,17 @@ export function pressWhileBusy(start: Pointer): Gesture {
     };
   }
   if (target?.kind !== 'pin') return { ...panning(photoView.viewport, start), click };
-  const { stored, selected } = editor;
+  const asChosen = editor.keepChoice();
   const move = async (image: Vec2) => {
     while (boxWork.running > 0) await new Promise<void>((resolve) => whenReady.push(resolve));
-    const { label } = editor;
-    if (editor.imId !== stored?.imId || editor.selected !== selected || !label?.pins[target.index]) return;
-    const pins = label.pins.with(target.index, { ...label.pins[target.index], image });
-    commitPins(`Move pin ${target.index + 1}`, { ...label, pins });
+    asChosen(() => {
+      const { label } = editor;
+      if (!label?.pins[target.index]) return;
+      const pins = label.pins.with(target.index, { ...label.pins[target.index], image });
+      commitPins(`Move pin ${target.index + 1}`, { ...label, pins });
+    });
   };
-  return { click: () => pinning.wanted && click(), drop: ({ pixel }) => void move(pixel).catch(report) };
+  return { click: () => pinning.wanted && click(), drop: ({ pixel }) => void stayFor(move(pixel)).catch(report) };
 }
 
 export async function turnBox({ objId }: Box, axis: number, quarters: number): Promise<void> {

@@ -55,6 +55,19 @@ export class AppWindow {
     await expect.poll(() => journalled(root)).toEqual([]);
   }
 
+  /** Jobs that start from now on keep running until the function that this returns is called. */
+  async holdJobs() {
+    await this.page.evaluate(() => {
+      const send = fetch;
+      const released = new Promise((release) => Object.assign(globalThis, { release }));
+      globalThis.fetch = async (url, init) => {
+        if (String(url).includes('api/jobs')) await released;
+        return send(url, init);
+      };
+    });
+    return () => this.page.evaluate(() => globalThis.release());
+  }
+
   async press(...keys) {
     for (const key of keys) await this.page.keyboard.press(key);
   }

@@ -99,3 +99,16 @@ test('a damaged photo is named, and the other frames are refined', async () => {
   expect(result.labels.map(({ imId }) => imId)).toEqual(Array(5).fill(1));
   expect(JSON.parse(text())[0]).toEqual(rough[0]);
 }, 60_000);
+
+test('a frame that is edited while the job runs keeps the edit, and the other frames are refined', async () => {
+  const { path, text } = await roughScene();
+  const [notes, rough] = [[], JSON.parse(text())];
+  const edited = { ...rough, 1: rough[1].slice(1) };
+  const progress = { push: () => writeFileSync(join(path, 'scene_gt.json'), JSON.stringify(edited)) };
+  const result = await runJob(refineJob, { scope: { path } }, { notes, progress });
+  expect(notes).toEqual([expect.stringContaining('passed over frame 1, edited while this ran')]);
+  expect(result.labels.map(({ imId }) => imId)).toEqual(Array(5).fill(0));
+  const after = JSON.parse(text());
+  expect(after[1]).toEqual(edited[1]);
+  expect(Math.max(...after[0].map(errorOf))).toBeLessThan(1.5);
+}, 60_000);
