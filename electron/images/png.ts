@@ -2,6 +2,7 @@ import { InputError } from '#shared/errors';
 import { inflate } from './inflate';
 import { rangesOf, type ImageHeader, type RawImage, type ReadRange } from './raw';
 import { readExif } from './tags';
+import { undoUp, viewOf } from './up-filter';
 
 const PALETTE = 3;
 const CHANNELS_OF_TYPE: Partial<Record<number, number>> = { 0: 1, 2: 3, [PALETTE]: 1, 4: 2, 6: 4 };
@@ -63,28 +64,35 @@ function undoPaeth(rows: Uint8Array, start: number, end: number, stride: number,
   }
 }
 
-/** Undoes each row's filter. `step` is the bytes in a pixel. */
-function unfilter(filtered: Uint8Array, height: number, stride: number, step: number): Uint8Array {
-  // A row of zeros stands above the first.
-  const rows = new Uint8Array((height + 1) * stride);
+function undoAverage(rows: Uint8Array, start: number, end: number, stride: number, step: number): void {
+  for (let i = start; i < end; i++)
+    rows[i] += ((i - step < start ? 0 : rows[i - step]) + (start === 0 ? 0 : rows[i - stride])) >> 1;
+}
+
+/** Undoes each row's filter in place, since a second buffer costs more than the filters. `step` is the bytes in a pixel. */
+function unfilter(rows: Uint8Array, height: number, stride: number, step: number): Uint8Array {
+  const view = viewOf(rows);
   for (let y = 0; y < height; y++) {
-    const [start, end, from] = [(y + 1) * stride, (y + 2) * stride, y * (stride + 1)];
-    rows.set(filtered.subarray(from + 1, from + 1 + stride), start);
-    const filter = filtered[from];
-    if (filter === 1) for (let i = start + step; i < end; i++) rows[i] += rows[i - step];
-    else if (filter === 2) for (let i = start; i < end; i++) rows[i] += rows[i - stride];
-    else if (filter === 3) {
-      for (let i = start; i < start + step; i++) rows[i] += rows[i - stride] >> 1;
-      for (let i = start + step; i < end; i++) rows[i] += (rows[i - step] + rows[i - stride]) >> 1;
-    } else if (filter === 4) undoPaeth(rows, start, end, stride, step);
-    else if (filter !== 0) throw new InputError("the image's pixels are damaged (unknown row filter)");
+    const [start, end, from] = [y * stride, (y + 1) * stride, y * (stride + 1)];
+    const filter = rows[from];
+    rows.copyWithin(start, from + 1, from + 1 + stride);
+    // Zeros stand above the first row.
+    if (filter === 1 || (filter === 4 && y === 0)) for (let i = start + step; i < end; i++) rows[i] += rows[i - step];
+    else if (filter === 2 && y > 0) undoUp(view, start, stride);
+    else if (filter === 3) undoAverage(rows, start, end, stride, step);
+    else if (filter === 4) undoPaeth(rows, start, end, stride, step);
+    else if (filter > 4) throw new InputError("the image's pixels are damaged (unknown row filter)");
   }
-  return rows.slice(stride);
+  return new Uint8Array(rows.buffer, rows.byteOffset, height * stride);
 }
 
 function unpack(rows: Uint8Array, bits: number, perRow: number, height: number): Uint8Array | Uint16Array {
   if (bits === 8) return rows;
-  if (bits === 16) return new Uint16Array(Buffer.from(rows.buffer).swap16().buffer);
+  if (bits === 16) {
+    const { buffer, byteOffset, length } = rows.byteOffset % 2 ? rows.slice() : rows;
+    Buffer.from(buffer, byteOffset, length).swap16();
+    return new Uint16Array(buffer, byteOffset, length / 2);
+  }
   const stride = rows.length / height;
   return new Uint8Array(perRow * height).map((_, i) => {
     const bit = (i % perRow) * bits;

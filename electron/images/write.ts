@@ -2,6 +2,7 @@ import { constants, deflateSync, gzipSync } from 'node:zlib';
 import type { ColourImage, DepthImage, ImageSize } from '#shared/image/image';
 import { compressJpeg } from './jpeg';
 import { toEightBit, withoutAlpha, type RawImage } from './raw';
+import { applyUp, viewOf } from './up-filter';
 
 /** A `ColourImage`, or 8-bit or 16-bit samples with any number of channels. */
 type Pixels = ColourImage | (ImageSize & { readonly data: Uint8Array | Uint16Array }) | RawImage;
@@ -48,12 +49,13 @@ export function encodePng(pixels: Pixels, level = 1): Uint8Array {
   const samples = deep ? Buffer.from(image.data.slice().buffer).swap16() : toEightBit(image).data;
   const stride = samples.length / height;
   const rows = new Uint8Array(height * (stride + 1));
+  const [plain, filtered] = [viewOf(samples), viewOf(rows)];
   for (let y = 0; y < height; y++) {
     const [from, to] = [y * stride, y * (stride + 1) + 1];
     if (level === 0 || y === 0) rows.set(samples.subarray(from, from + stride), to);
     else {
       rows[to - 1] = UP_FILTER;
-      for (let i = 0; i < stride; i++) rows[to + i] = samples[from + i] - samples[from + i - stride];
+      applyUp(plain, from, stride, filtered, to);
     }
   }
   const packed = deflateSync(rows, { level, strategy: constants.Z_RLE, chunkSize: 2 ** 18 });

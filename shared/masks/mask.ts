@@ -7,6 +7,9 @@ export interface Mask extends PixelWindow {
   readonly pixels: Uint8Array;
 }
 
+export const holds = ({ x, y, width, height, pixels }: Mask, u: number, v: number): boolean =>
+  u >= x && v >= y && u < x + width && v < y + height && pixels[(v - y) * width + u - x] > 0;
+
 /** The smallest window that holds every value above 0, and their number. */
 export function extentOf(window: PixelWindow, values: Uint8Array | Float32Array): PixelWindow & { count: number } {
   const { width, height } = window;

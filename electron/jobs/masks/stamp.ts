@@ -22,9 +22,10 @@ export interface Stamp {
   readonly info: InstanceInfo;
 }
 
-export const encodeMask = (mask: Mask, size: ImageSize, stamp: Stamp): Uint8Array =>
+/** With no stamp, it counts as another tool's. */
+export const encodeMask = (mask: Mask, size: ImageSize, stamp?: Stamp): Uint8Array =>
   pngFile(size, { bits: 8, channels: 1 }, [
-    ['tEXt', Buffer.from(KEYWORD + JSON.stringify(stamp))],
+    ...(stamp ? [['tEXt', Buffer.from(KEYWORD + JSON.stringify(stamp))] as const] : []),
     ['IDAT', deflateMask(mask, size)],
   ]);
 

@@ -9,6 +9,7 @@ import type { ImageSize } from '#shared/image/image';
 import { pixelsText, sameSize } from '#shared/image/size';
 import { readImageHeader, readRawImage } from '../../images/read';
 import { encodePng } from '../../images/write';
+import { encodeMask } from '../masks/stamp';
 import { defineTask } from '../task';
 
 export interface FrameImages {
@@ -60,8 +61,8 @@ export default defineTask(
     const ids = { classes: await read(classes), instances: await read(instances) };
     const masks = segments.map((segment) => maskOf(segment, segments, ids));
     if (masks.includes(undefined)) return true;
-    masks.forEach((data, gtId) =>
-      writeFileSync(target('mask_visib', `_${paddedId(gtId)}.png`), encodePng({ ...size, data: data! })),
+    masks.forEach((mask, gtId) =>
+      writeFileSync(target('mask_visib', `_${paddedId(gtId)}.png`), encodeMask(mask!, size)),
     );
     return false;
   },

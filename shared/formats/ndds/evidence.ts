@@ -7,6 +7,7 @@ import { fromRotationVector } from '../../geometry/rotation';
 import { norm, subtract, type Vec3 } from '../../geometry/vector';
 import type { ColourImage, ImageSize } from '../../image/image';
 import { wholeImage, type PixelWindow } from '../../image/window';
+import { holds, type Mask } from '../../masks/mask';
 import type { Mesh } from '../../mesh/mesh';
 import { depthAt, kept, Rasteriser, type Raster } from '../../mesh/raster';
 import { cuboidWindow } from './segmentation';
@@ -29,8 +30,8 @@ export interface Sighting {
   readonly photo?: ColourImage;
   /** In the capture's unit, with the length of one step. */
   readonly depth?: { readonly z: Float32Array; readonly step: number };
-  /** Not 0 where the segmentation shows this object. */
-  readonly mask?: Uint8Array;
+  /** Where the segmentation shows this object. */
+  readonly mask?: Mask;
 }
 
 const MARGIN_PX = 6;
@@ -90,7 +91,7 @@ export class Ballot {
     const slack = (depth?.step ?? 0) + 0.005 * norm(object.size);
     const scores = new Int8Array(rasters.length);
     eachPixel(window, (u, v, at) => {
-      const side = mask ? (mask[v * size.width + u] ? 1 : -1) : (byColour?.[at] ?? 0);
+      const side = mask ? (holds(mask, u, v) ? 1 : -1) : (byColour?.[at] ?? 0);
       const measured = depth?.z[v * size.width + u] ?? 0;
       if (mask && side > 0) this.masked++;
       rasters.forEach((raster, i) => {

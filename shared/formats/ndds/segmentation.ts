@@ -49,31 +49,30 @@ export function cuboidWindow(
 
 const instanceColour = (id: number): Vec3 => [(id >> 16) & 255, (id >> 8) & 255, id & 255];
 
-function maskWhere(image: IdImage, window: PixelWindow, colour: readonly number[]): Uint8Array {
-  const { width, height, channels, data } = image;
-  const mask = new Uint8Array(width * height);
-  const { x, y, width: across, height: down } = overlap(window, wholeImage(image));
-  for (let v = y; v < y + down; v++) {
-    for (let at = v * width + x, end = at + across; at < end; at++) {
-      const from = at * channels;
-      if (data[from] !== colour[0]) continue;
-      if (colour.length === 1 || (data[from + 1] === colour[1] && data[from + 2] === colour[2])) mask[at] = 255;
-    }
+function maskWhere(image: IdImage, window: PixelWindow, colour: readonly number[]): Mask {
+  const { channels, data } = image;
+  const { x, y, width, height } = overlap(window, wholeImage(image));
+  const [first, second, third] = colour;
+  const grey = colour.length === 1;
+  const pixels = new Uint8Array(width * height);
+  for (let v = y, at = 0; v < y + height; v++) {
+    for (let from = (v * image.width + x) * channels, end = at + width; at < end; at++, from += channels)
+      if (data[from] === first && (grey || (data[from + 1] === second && data[from + 2] === third))) pixels[at] = 1;
   }
-  return mask;
+  return { x, y, width, height, pixels };
 }
 
-/** 255 where `segment` shows; undefined where the images cannot tell it from one of the frame's `others`. */
+/** Where `segment` shows; undefined where the images cannot tell it from one of the frame's `others`. */
 export function maskOf(
   segment: Segment,
   others: readonly Segment[],
   { classes, instances }: { classes?: IdImage; instances?: IdImage },
-): Uint8Array | undefined {
+): Mask | undefined {
   const near = others.filter((other) => other !== segment && overlap(other.window, segment.window).width > 0);
   const { classId, instanceId, window } = segment;
   if (instances && instances.channels >= 3 && instanceId && near.every((other) => other.instanceId !== instanceId)) {
     const mask = maskWhere(instances, window, instanceColour(instanceId));
-    if (!classes || mask.includes(255)) return mask;
+    if (!classes || mask.pixels.includes(1)) return mask;
     if (classId && near.some((other) => other.classId === classId)) return mask;
   }
   // 0 is also what an unsegmented background holds.

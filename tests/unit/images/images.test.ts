@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { deflateSync } from 'node:zlib';
 import { decode as decodeByPeer } from 'fast-png';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -7,7 +8,7 @@ import { photoForBrowser } from '#electron/images/browser';
 import { toColour, toDepth } from '#electron/images/raw';
 import { decodeImage, imageHeader, readDepthImage, readImageHeader, readRawImage } from '#electron/images/read';
 import { turned } from '#electron/images/turn';
-import { encodeDepthPng, encodeJpeg, encodePng } from '#electron/images/write';
+import { encodeDepthPng, encodeJpeg, encodePng, pngFile } from '#electron/images/write';
 import { InputError } from '#shared/errors';
 import { gap } from '#tests/support/arbitraries';
 import { scratch } from '#tests/support/data';
@@ -64,6 +65,25 @@ describe('reading', () => {
       expect(turned(stored, orientation)).toEqual(await readRawImage(fixture(`upright${orientation}.png`)));
     },
   );
+
+  test('any mix of PNG row filters gives the samples that another decoder finds', async () => {
+    const layout = fc.record({
+      width: fc.integer({ min: 1, max: 9 }),
+      filters: fc.array(fc.nat(4), { minLength: 1, maxLength: 5 }),
+      bits: fc.constantFrom(8, 16),
+      channels: fc.integer({ min: 1, max: 4 }),
+      noise: fc.uint8Array({ minLength: 400, maxLength: 400 }),
+    });
+    await fc.assert(
+      fc.asyncProperty(layout, async ({ width, filters, bits, channels, noise }) => {
+        const stride = 1 + (width * channels * bits) / 8;
+        const rows = noise.slice(0, filters.length * stride).map((byte, at) => filters[at / stride] ?? byte);
+        const png = pngFile({ width, height: filters.length }, { bits, channels }, [['IDAT', deflateSync(rows)]]);
+        expect([...(await decodeImage(png)).data]).toEqual([...decodeByPeer(png).data]);
+      }),
+      { seed: 4, numRuns: 300 },
+    );
+  });
 
   test("EXIF's 35 mm focal length becomes pixels", () => {
     expect(readImageHeader(fixture('turned1.jpg')).focalPx).toBeCloseTo(25.566, 2);
