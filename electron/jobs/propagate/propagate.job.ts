@@ -9,11 +9,13 @@ import { cameraMoves, withInstances } from '#shared/scene/identity';
 import { unseenAmong } from '#shared/scene/unseen';
 import { propagateJob, type PropagateResult } from '#shared/service/jobs/propagate';
 import type { Scope } from '#shared/service/job';
+import { DEPTH_ADVICE } from '#shared/service/jobs/refine';
 import type { Dataset } from '../../dataset/types';
 import { commitAroundEdits } from '../commit';
 import { implement, type JobContext } from '../job';
 import { snapModelAt } from '../refine/evidence';
 import { carryAcrossRig, carryAtRest } from './at-rest';
+import { photoContradictsDepth } from './sensor';
 import { isVideo, trackGaps } from './track';
 import { Shot, type Seed } from './workspace';
 
@@ -115,6 +117,10 @@ export default implement(propagateJob, async (input, context): Promise<Propagate
   const run = runs.find((shots) => shots.includes(source))!;
   const seeds = await seedsOf(dataset, source, input.labels, context);
   const posed = runs.flat().filter(({ frame }) => frame.worldToCamera);
+  if (input.snap && (await photoContradictsDepth(source, seeds))) {
+    for (const shot of run) shot.depthDoubted = true;
+    context.note(`The photo contradicts the depth, so only the photos were used. ${DEPTH_ADVICE}`);
+  }
 
   const byPoses =
     !input.track &&

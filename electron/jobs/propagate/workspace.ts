@@ -26,6 +26,7 @@ export class Shot {
   readonly estimates = new Map<Seed, Estimate>();
   readonly files: FrameFiles;
   corrected = false;
+  depthDoubted = false;
   /** Its photo has been compared with its estimates. */
   checked = false;
   private knownSize?: ImageSize;
@@ -41,7 +42,7 @@ export class Shot {
   }
 
   get evidenceFiles(): EvidenceFiles {
-    return { ...this.files, depthScale: this.frame.depthScale, meshes: [] };
+    return { ...this.files, depthScale: this.depthDoubted ? undefined : this.frame.depthScale, meshes: [] };
   }
 
   /** Undefined if there is no photo that can be read. */

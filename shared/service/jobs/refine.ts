@@ -16,6 +16,7 @@ export interface RefinedLabel extends SceneRef {
   readonly movedDegrees: number;
   readonly fit: number;
   readonly uncertaintyMm?: number;
+  readonly depthDoubted?: boolean;
 }
 
 export interface RefineResult {
@@ -46,6 +47,8 @@ export const KEPT_REASONS: Record<Kept, string> = {
   settled: 'it already fits the photo',
 };
 
+export const DEPTH_ADVICE = 'Check the depth sensor’s calibration, depth_scale and the focal length.';
+
 /** A few sentences, for the terminal and the dialog alike. */
 export function refineSummary({ labels, persons, unsuitable }: RefineResult, dryRun: boolean): string[] {
   const moves = labels.filter(({ kept }) => !kept).map(({ movedMm }) => movedMm);
@@ -58,6 +61,8 @@ export function refineSummary({ labels, persons, unsuitable }: RefineResult, dry
     const count = labels.filter(({ kept }) => kept === reason).length;
     if (count > 0) lines.push(`Kept ${counted(count, 'pose')}: ${text}.`);
   }
+  const doubted = labels.filter(({ depthDoubted }) => depthDoubted).length;
+  if (doubted > 0) lines.push(`For ${counted(doubted, 'label')}, the photo overruled the depth. ${DEPTH_ADVICE}`);
   if (persons > 0) lines.push(`Left ${counted(persons, 'pose')} that a person placed, accepted or locked.`);
   if (unsuitable > 0)
     lines.push(`Passed over ${counted(unsuitable, 'label')} with only a box, or with a faulty rotation.`);

@@ -35,6 +35,8 @@ export interface SnappedLabel {
   /** How far the farthest corner of the model's box moved. */
   readonly movedMm: number;
   readonly movedDegrees: number;
+  /** The frame's photo contradicts its depth, which therefore counted for little. */
+  readonly depthDoubted?: boolean;
 }
 
 /** A kept label is not written again for a smaller change of its fit. */
@@ -161,7 +163,8 @@ export function snapLabels(
     const pose = (fitted && !measured && together.get(fitted)) || result.pose;
     const shows = poseDistance(pose, result.pose, cornersOf(model.bounds)) > UNSEEN_SHARE * model.size;
     const { fit } = shows ? measureFit(model, viewOf({ ...frame, labels }, index, evidence), pose, 0) : result;
-    return outcomeOf(frame, index, model, { ...result, pose, fit });
+    const outcome = outcomeOf(frame, index, model, { ...result, pose, fit });
+    return result.depth?.sensorError ? { ...outcome, depthDoubted: true } : outcome;
   });
   for (const { index, label } of snapped) labels[index] = label;
   const changed = labels.some((label, index) => label !== frame.labels[index]);

@@ -60,7 +60,7 @@ export interface SnapResult {
   readonly uncertainty?: Uncertainty;
   /** The inverse covariance of the pose's twist, likewise. */
   readonly information?: Float64Array;
-  /** From the last view whose depth shows the part, likewise. */
+  /** From the last view whose depth shows the part. */
   readonly depth?: DepthOpinion;
 }
 
@@ -206,6 +206,6 @@ export function snap(model: SnapModel, views: readonly SnapView[], start: Pose, 
   const { stated } = options;
   const movedMm = poseDistance(pose, start, cornersOf(model.bounds));
   if (stated && stated.mm < AS_GOOD * uncertainty.mm && movedMm < Math.hypot(stated.mm, uncertainty.mm))
-    return keep('settled');
+    return { ...keep('settled'), depth };
   return { ...judged(evidence, pose), uncertainty, information, depth };
 }

@@ -5,7 +5,10 @@ import { openDataset } from '#electron/dataset/open';
 import { projectModel } from '#shared/camera/camera';
 import { cornersOf } from '#shared/geometry/bounds';
 import { seededRandom } from '#shared/geometry/random';
+import { median } from '#shared/geometry/scalar';
+import { propagateJob } from '#shared/service/jobs/propagate';
 import { refineJob, refineSummary } from '#shared/service/jobs/refine';
+import { editJson } from '#tests/support/bop';
 import { copyOf, DEMO } from '#tests/support/data';
 import { runJob } from '#tests/support/jobs';
 import { cornerError, demoFrames, withRoughLabels } from '#tests/support/rough';
@@ -111,4 +114,28 @@ test('a frame that is edited while the job runs keeps the edit, and the other fr
   const after = JSON.parse(text());
   expect(after[1]).toEqual(edited[1]);
   expect(Math.max(...after[0].map(errorOf))).toBeLessThan(1.5);
+}, 60_000);
+
+/** The sensor then reads every distance 0.5% too far. */
+const miscalibrate = (path) =>
+  editJson(join(path, 'scene_camera.json'), (cameras) =>
+    Object.values(cameras).forEach((camera) => (camera.depth_scale *= 1.005)),
+  );
+
+test('depth that the photos contradict is overruled and named, also in a second run', async () => {
+  const { path, text } = await roughScene();
+  miscalibrate(path);
+  const result = await runJob(refineJob, { scope: { path } });
+  expect(refineSummary(result, false)[1]).toMatch(/^For 10 labels, the photo overruled the depth/);
+  expect(median(JSON.parse(text())[0].map(errorOf))).toBeLessThan(0.8);
+  expect((await runJob(refineJob, { scope: { path } })).steps).toEqual([]);
+}, 60_000);
+
+test('propagating does not take such depth for wrong camera poses', async () => {
+  const { path, text } = await roughScene();
+  miscalibrate(path);
+  const notes = [];
+  expect(await runJob(propagateJob, { scope: { path }, from: 0 }, { notes })).toMatchObject({ corrected: 0 });
+  expect(notes).toEqual([expect.stringContaining('The photo contradicts the depth')]);
+  expect(Math.max(...JSON.parse(text())[0].map(errorOf))).toBeLessThan(0.3);
 }, 60_000);
