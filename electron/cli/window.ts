@@ -1,7 +1,6 @@
-import { spawn } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { InputError } from '#shared/errors';
 import { APP_ROOT } from '../service/home';
 
@@ -12,20 +11,22 @@ export const hasDisplay = (): boolean =>
   process.platform !== 'linux' || !!(process.env.DISPLAY || process.env.WAYLAND_DISPLAY);
 
 function electronPath(): string | undefined {
-  try {
-    // Outside Electron, the package gives its program's path, and downloads it the first time.
-    const path: string = createRequire(import.meta.url)('electron');
-    return existsSync(path) ? path : undefined;
-  } catch {
-    return undefined;
-  }
+  // The package gives its program's path, and downloads it the first time. Asked in this process, it would print a
+  // stack trace where that fails.
+  const script = "fs.writeSync(3, require('electron'))";
+  const { output } = spawnSync(process.execPath, ['-e', script], {
+    cwd: APP_ROOT,
+    stdio: ['ignore', 'inherit', 'ignore', 'pipe'],
+  });
+  const path = String(output[3]);
+  return existsSync(path) ? path : undefined;
 }
 
 /** Waits until the window is closed. If there can be none, says why. */
 export async function showWindow(args: readonly string[]): Promise<string | undefined> {
   if (!hasDisplay()) return 'There is no display';
   const program = electronPath();
-  if (!program) return "Electron's runtime is not installed";
+  if (!program) return "Electron's runtime is not installed and could not be downloaded";
   // Chromium refuses to start its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
