@@ -44,9 +44,13 @@
     width: calc((100vw - var(--side-width)) * var(--split) - 20px);
     pointer-events: none;
   }
-  :global(dialog) > .notices,
-  :global(body:not(:has([data-workspace]))) .notices {
+  :global(:where(body:not(:has([data-workspace])))) .notices {
     inset: auto 0 10px;
+    width: auto;
+  }
+  /* A tall dialog has its buttons at the bottom of the window. */
+  :global(dialog) > .notices {
+    inset: 10px 0 auto;
     width: auto;
   }
   /* A pin's click goes through a notice to the photo. An error's text can be selected. */

@@ -87,3 +87,10 @@ test('every dialog opens in a browser, and is accessible', async ({ openBrowser 
   await window.page.getByRole('button', { name: 'Type values…' }).click();
   await inspect('typed intrinsics');
 });
+
+test('the start screen is accessible', async ({ openWindow }) => {
+  const window = await (await openWindow(copyOf(DEMO))).ready();
+  await window.command('Close the dataset');
+  await expect(window.page.getByRole('region', { name: 'Recent datasets' })).toBeVisible();
+  await audit(window, 'the start screen');
+});

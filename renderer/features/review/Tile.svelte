@@ -116,6 +116,8 @@
   }
   .overlay {
     opacity: var(--overlay, 1);
+    /* Any colour is grey to someone, and then only a dark rim sets it off. */
+    filter: drop-shadow(0 0 0.7px #000) drop-shadow(0 0 0.7px #000);
   }
   .gone canvas {
     opacity: 0.2;

@@ -20,6 +20,7 @@ export interface OverlayEvidence {
   /** From the label to where the photo shows the part, in pixels, and the fit there. */
   readonly shift: Vec2;
   readonly shiftedFit: number;
+  readonly scanned: boolean;
   /** From the label's middle to the part's, where only the wide search found it. */
   readonly farShift?: Vec2;
 }
@@ -27,7 +28,7 @@ export interface OverlayEvidence {
 /** Undefined where too little shows to judge. */
 export function measureOverlay(model: SnapModel, view: SnapView, pose: Pose): OverlayEvidence | undefined {
   const { fit, shift, shiftedFit, seen } = measureFit(model, view, pose, EXACT_FIT);
-  return seen >= LEAST_SEEN ? { fit, shift, shiftedFit } : undefined;
+  return seen >= LEAST_SEEN ? { fit, shift, shiftedFit, scanned: model.edges.scanned } : undefined;
 }
 
 /** Looks farther for the part, and lets it turn and grow, as wrong intrinsics make it do. Ten times as slow. */
@@ -43,12 +44,12 @@ export function searchWidely(model: SnapModel, view: SnapView, pose: Pose, near:
 export const missOf = ({ shift, shiftedFit, farShift }: OverlayEvidence): Vec2 | undefined =>
   farShift ?? (shiftedFit >= SUPPORTED_FIT ? shift : undefined);
 
-/** How far a label may be off, in pixels: published labels of real photos are off by two or three. */
-const tolerancePx = (sizePx: number): number => Math.max(3, 0.01 * sizePx);
+/** How far a label may be off, in pixels. A scan's own shape is off by two or three. */
+const tolerancePx = (sizePx: number, scanned: boolean): number => Math.max(scanned ? 3 : 1.5, 0.01 * sizePx);
 
 /** The fit within the tolerance. */
-export const fitNearby = ({ fit, shift, shiftedFit }: OverlayEvidence, sizePx: number): number =>
-  Math.hypot(...shift) <= tolerancePx(sizePx) ? shiftedFit : fit;
+export const fitNearby = ({ fit, shift, shiftedFit, scanned }: OverlayEvidence, sizePx: number): number =>
+  Math.hypot(...shift) <= tolerancePx(sizePx, scanned) ? shiftedFit : fit;
 
 /** False also where the outline fits, but clearly better some way off. */
 export function isSupported(overlay: OverlayEvidence, sizePx: number): boolean {

@@ -56,7 +56,12 @@ export function shortfall(problem: PinProblem, pose?: Pose): string | undefined 
   const { pins, bounds, cues } = problem;
   const spare = spareMeasurements(problem, pose);
   if (spare < 1) {
-    const more = `Add ${counted(Math.ceil((1 - spare) / 2), 'more pin')} to determine the pose.`;
+    const [sliding, fixed] = [1 - spare, Math.ceil((1 - spare) / 2)];
+    const wanted =
+      pins.at(-1)?.track && sliding > fixed
+        ? `${sliding} more pins on edges or rims, or ${counted(fixed, 'exact point')},`
+        : counted(fixed, 'more pin');
+    const more = `Add ${wanted} to determine the pose.`;
     return distinctPins(problem).length < pins.length ? `Some pins repeat a point of the model. ${more}` : more;
   }
   const offLine = Math.sqrt(Math.max(principalAxes(pins.map(({ model }) => model))[1].value, 0));

@@ -76,6 +76,7 @@ const propagated = ({ gt, cameras }) => {
 
 /** Each fault's name, how to plant it, the cause that must be named, and whether a repair must undo it. */
 export const FAULTS = [
+  ['a label 1.4 mm to the side', one(moved(1.4, 0, 0)), 'unsupported'],
   ['a label 6 mm to the side', one(moved(6, 0, 0)), 'unsupported'],
   ['a label 40 mm to the side', one(moved(0, -40, 0)), 'unsupported'],
   ['a label turned by 20 degrees', one(turned(20)), 'unsupported'],
