@@ -1,5 +1,7 @@
+const UTF8 = new TextDecoder();
+
 /** UTF-8 to text, without the byte order mark. */
-export const decodeText = (bytes: Uint8Array): string => new TextDecoder().decode(bytes);
+export const decodeText = (bytes: Uint8Array): string => UTF8.decode(bytes);
 
 /** `counted(1, 'label')` is "1 label"; `counted(1200, 'label')` is "1,200 labels". */
 export const counted = (count: number, noun: string, plural = `${noun}s`): string =>

@@ -5,7 +5,7 @@ export type Mat3 = readonly number[];
 
 export const IDENTITY_MATRIX: Mat3 = [1, 0, 0, 0, 1, 0, 0, 0, 1];
 
-export const fromRows = (a: Vec3, b: Vec3, c: Vec3): Mat3 => [...a, ...b, ...c];
+export const fromRows = (a: Vec3, b: Vec3, c: Vec3): Mat3 => [a[0], a[1], a[2], b[0], b[1], b[2], c[0], c[1], c[2]];
 export const fromColumns = (a: Vec3, b: Vec3, c: Vec3): Mat3 => transpose(fromRows(a, b, c));
 export const row = (m: Mat3, index: number): Vec3 => pointAt(m, index);
 export const column = (m: Mat3, index: number): Vec3 => [m[index], m[3 + index], m[6 + index]];

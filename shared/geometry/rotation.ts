@@ -59,13 +59,12 @@ export function nearestRotation(m: Mat3): Mat3 {
   return R;
 }
 
-/** Why a matrix cannot be taken for a rotation, if it cannot. */
-export function rotationFault(m: Mat3): string | undefined {
+/** Why a matrix cannot be taken for a rotation, if it cannot. `nearest` saves finding that again. */
+export function rotationFault(m: Mat3, nearest?: Mat3): string | undefined {
   const volume = determinant(m);
   if (volume < -1e-12) return 'holds a mirror';
   if (!(volume > 1e-12)) return 'is singular';
-  const R = nearestRotation(m);
-  const sizes = multiply(transpose(R), m);
+  const sizes = multiply(transpose(nearest ?? nearestRotation(m)), m);
   if (sizes.every((value, i) => Math.abs(value - (i % 4 ? 0 : 1)) <= RIGID_TOLERANCE)) return undefined;
   const size = Math.cbrt(volume);
   return Math.abs(size - 1) > RIGID_TOLERANCE ? `holds a scale of ${size.toPrecision(3)}` : 'holds a shear or stretch';
