@@ -1,4 +1,5 @@
 import type { Support } from '../solve/snap/measure';
+import { type SnapModel } from '../solve/snap/model';
 import type { Estimate } from './estimate';
 
 /** Below this, a photo shows nothing like the part. */
@@ -10,6 +11,9 @@ const LEAST_USUAL_FIT = 0.27;
 const LEAST_SEEN = 0.08;
 
 export const fitsPoorly = (fit: number, usual = 0): boolean => fit < Math.max(LEAST_FIT, SHARE_OF_USUAL * usual);
+
+/** From this fit up, a photo vouches for a pose by itself. Blur, or a match with the wrong edges, stays below it. */
+export const clearFit = ({ edges }: SnapModel): number => (edges.scanned ? 0.33 : 0.6);
 
 export const verdictOn = ({ fit, seen }: Support, usual?: number): Pick<Estimate, 'fit' | 'doubtful' | 'unseen'> =>
   seen < LEAST_SEEN

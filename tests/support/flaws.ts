@@ -1,5 +1,6 @@
 /** What real cameras, sensors and workshops do to the exact data of a renderer. Each flaw maps a frame's evidence. */
 import { gaussian, seededRandom } from '#shared/geometry/random';
+import { clamp } from '#shared/geometry/scalar';
 import { snapModel } from '#shared/solve/snap/model';
 
 function blurred(values, { width, height }, sigma) {
@@ -43,6 +44,22 @@ export const defocused = onPhoto((levels, blur, noisy) => {
     2,
   );
 });
+
+/** A streak of up to 9 px in any direction, a change of exposure and noise, as a hand-held camera leaves. */
+export function streaked(image, random) {
+  const [turn, reach, gain] = [Math.PI * random(), 4.5 * random(), 0.7 + 0.7 * random()];
+  const shares = new Map();
+  for (let i = -50; i <= 50; i++) {
+    const [u, v] = [Math.cos(turn), Math.sin(turn)].map((way) => Math.round((way * reach * i) / 50));
+    const offset = 4 * (v * image.width + u);
+    shares.set(offset, (shares.get(offset) ?? 0) + gain / 101);
+  }
+  const { data } = image;
+  const light = new Float32Array(data.length);
+  for (const [offset, share] of shares)
+    for (let at = 0; at < data.length; at++) light[at] += share * data[clamp(at + offset, 0, data.length - 1)] ** 2;
+  return { ...image, data: new Uint8ClampedArray(light.map((value) => Math.sqrt(value) + 10 * (random() - 0.5))) };
+}
 
 /** Every distance reads `factor` times as large. */
 export const miscalibrated = (factor) => (evidence) => ({

@@ -6,7 +6,7 @@ import { withPose, type Label } from '#shared/labels/label';
 import { labelOfInstance, type Estimate } from '#shared/scene/estimate';
 import { isGiven } from '#shared/scene/given';
 import { followed, type Track } from '#shared/scene/track/follow';
-import { DISAGREEMENT, misfit, type Observation } from '#shared/scene/track/observe';
+import { DISAGREEMENT, isUnsure, misfit, type Observation } from '#shared/scene/track/observe';
 import { merged, settledPaths, type Path } from '#shared/scene/track/settle';
 import { startTracks } from '#shared/scene/track/start';
 import { fitsPoorly } from '#shared/scene/verdict';
@@ -169,16 +169,16 @@ async function track(
       const anchor = anchors.get(seed)![index];
       // An imported pose that the photo has nothing against may well be more exact than the photo can tell.
       const stands = anchor?.source === 'imported' && (!observation || misfit(observation, anchor.pose) < DISAGREEMENT);
+      const uncertainty = stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds);
+      const unsupported = observation
+        ? fitsPoorly(observation.fit, usual) || (!stands && isUnsure(seed.model, observation, best!.pose, uncertainty))
+        : misses > 0;
       const estimate: Estimate = {
         pose: stands ? anchor.pose : (best?.pose ?? pose),
         source: 'tracked',
         fit: observation?.fit,
-        uncertainty: stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds),
-        doubtful:
-          disputed ||
-          probation > 0 ||
-          (last && !anchor) ||
-          (observation ? fitsPoorly(observation.fit, usual) : misses > 0),
+        uncertainty,
+        doubtful: disputed || probation > 0 || (last && !anchor) || unsupported,
       };
       if (!run[index].estimates.has(seed)) run[index].estimates.set(seed, estimate);
       return last ? [{ instance: seed.label.instance!, objId: seed.label.objId, imId: run[index].frame.imId }] : [];

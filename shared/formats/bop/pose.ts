@@ -16,5 +16,8 @@ export const storedPose = (entry: JsonObject, frames: 'm2c' | 'w2c'): Pose => ({
 export function madeRigid(pose: Pose): { pose: Pose; fault?: string } {
   if (isRotation(pose.R)) return { pose };
   const nearest = nearestRotation(pose.R);
-  return { pose: { R: isRotation(nearest) ? nearest : IDENTITY_MATRIX, t: pose.t }, fault: rotationFault(pose.R, nearest) };
+  return {
+    pose: { R: isRotation(nearest) ? nearest : IDENTITY_MATRIX, t: pose.t },
+    fault: rotationFault(pose.R, nearest),
+  };
 }

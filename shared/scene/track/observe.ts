@@ -1,6 +1,7 @@
 import { transform, type Pose } from '../../geometry/pose';
-import { toRadians } from '../../geometry/scalar';
+import { clamp, toRadians } from '../../geometry/scalar';
 import { norm } from '../../geometry/vector';
+import { type Uncertainty } from '../../labels/label';
 import { equationsAt, type Cue, type Optimum } from '../../solve/optimise';
 import { informationPrior, posePrior } from '../../solve/prior';
 import { supportIn } from '../../solve/snap/measure';
@@ -8,6 +9,7 @@ import type { SnapModel } from '../../solve/snap/model';
 import type { ViewEvidence } from '../../solve/snap/view';
 import { descend, type Round } from '../anneal';
 import { tolerant } from '../tolerant';
+import { clearFit } from '../verdict';
 
 /** What one frame's image alone says of a part's model-to-camera pose. */
 export interface Observation {
@@ -37,7 +39,9 @@ export function observe(evidence: ViewEvidence, expected: Pose): Observation | u
   for (const round of ROUNDS) found = descend([evidence], known, found?.pose ?? expected, round) ?? found;
   if (!found) return undefined;
   const { fit, seen } = supportIn(evidence, found.pose);
-  return { pose: found.pose, information: found.information, fit, seen };
+  // A faint contour may have been matched to the wrong edges, which the curvature at the fit cannot show.
+  const noise = clamp(clearFit(evidence.model) / fit, 1, 3) ** 2;
+  return { pose: found.pose, information: found.information.map((value) => value / (noise * noise)), fit, seen };
 }
 
 /** The cost at which an observation is half believed. Good ones stay below it: their errors are somewhat larger than they claim. */
@@ -50,3 +54,12 @@ export const observedCue = ({ pose, information }: Observation): Cue =>
 /** Half the squared Mahalanobis distance of a pose from an observation. */
 export const misfit = ({ pose, information }: Observation, other: Pose): number =>
   equationsAt([informationPrior(pose, information)], other).cost;
+
+const FAINT_SHARE = 0.75;
+const LOOSE_SHARE = 0.1;
+
+/** Whether a tracked pose needs a person's look: its photo is too blurred to vouch for it, or speaks against it. */
+export const isUnsure = (model: SnapModel, seen: Observation, pose: Pose, uncertainty?: Uncertainty): boolean =>
+  seen.fit < FAINT_SHARE * clearFit(model) ||
+  misfit(seen, pose) > DISAGREEMENT ||
+  (!model.edges.scanned && (uncertainty?.mm ?? 0) > LOOSE_SHARE * model.size);

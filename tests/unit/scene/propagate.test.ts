@@ -7,8 +7,10 @@ import { compose, fromTwist, IDENTITY_POSE } from '#shared/geometry/pose';
 import { gaussian, seededRandom } from '#shared/geometry/random';
 import { toRadians } from '#shared/geometry/scalar';
 import { propagateJob } from '#shared/service/jobs/propagate';
+import { needsData } from '#tests/support/data';
 import { openScene, snapshot } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
+import { trackShakyVideo } from '#tests/support/shaky-video';
 import { camera, entryOf, film, orbit, standing } from './film';
 
 const PARTS = [
@@ -205,6 +207,15 @@ describe('by tracking', () => {
     const scene = video(6, (i) => (i < 3 ? PARTS : PARTS.slice(0, 1)));
     await propagate(scene);
     expect(range(6).map((imId) => +(scene.entries(imId)[0].review === 'doubtful'))).toEqual([0, 0, 0, 1, 1, 1]);
+  });
+
+  it('flags what motion blur has led astray', { timeout: 120_000 }, async (context) => {
+    needsData(context);
+    const results = await trackShakyVideo(6, [0, 13, 26]);
+    const trusted = results.filter(({ doubtful }) => !doubtful).map(({ error }) => error);
+    expect(trusted.length).toBeGreaterThan(200);
+    expect(Math.max(...trusted)).toBeLessThan(30);
+    expect(trusted.filter((error) => error > 10).length / trusted.length).toBeLessThan(0.03);
   });
 
   it('reports a lost track on blank photos, and an error without any', async () => {
