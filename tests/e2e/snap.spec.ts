@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { encodeJpeg } from '#electron/images/write';
 import { readImageSize } from '#electron/images/read';
 import { compose, fromTwist } from '#shared/geometry/pose';
+import { editJson } from '../support/bop';
 import { copyOf, DEMO } from '../support/data';
 import { expect, test } from './support/fixtures';
 import { demoTruth, errorMm, partOf, poseOf, readJson } from './support/parts';
@@ -46,6 +47,17 @@ test('S snaps the selected label, Shift+S the rest, and the outline shows its su
   await expect.poll(() => errorOf(0, 1)).toBeLessThan(1);
   await window.press('ControlOrMeta+z', 'ControlOrMeta+z');
   await expect.poll(() => Math.min(errorOf(0, 0), errorOf(0, 1))).toBeGreaterThan(4);
+});
+
+test('a snap says when the photo overrules the depth', async ({ openWindow }) => {
+  const { dataset, scene, errorOf } = roughDemo();
+  editJson(join(scene, 'scene_camera.json'), (cameras) => (cameras[0].depth_scale *= 1.01));
+  const window = await (await openWindow(dataset)).ready();
+  await window.select(0);
+  await window.press('s');
+  await expect(window.notices).toContainText('The photo overruled the depth');
+  await window.written();
+  expect(errorOf(0, 0)).toBeLessThan(1.5);
 });
 
 test('the dialog previews and refines a scene, and names what a blank photo could not place', async ({

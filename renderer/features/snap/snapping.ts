@@ -1,5 +1,5 @@
 import { samePose } from '#shared/geometry/pose';
-import { KEPT_REASONS } from '#shared/service/jobs/refine';
+import { DEPTH_ADVICE, KEPT_REASONS } from '#shared/service/jobs/refine';
 import type { SnappedLabel } from '#shared/solve/snap/labels';
 import { counted } from '#shared/text';
 import { diagnosis } from '../../pins/solving.svelte';
@@ -24,6 +24,7 @@ function tell(snapped: readonly SnappedLabel[]): void {
       'good',
     );
   }
+  if (moved.some(({ depthDoubted }) => depthDoubted)) notify(`The photo overruled the depth. ${DEPTH_ADVICE}`, 'warn');
   for (const [reason, text] of Object.entries(KEPT_REASONS)) {
     const names = snapped.filter(({ kept }) => kept === reason).map(({ label }) => editor.nameOf(label.objId));
     if (names.length === 0) continue;
