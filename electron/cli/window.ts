@@ -18,7 +18,7 @@ function electronPath(): string | undefined {
     cwd: APP_ROOT,
     stdio: ['ignore', 'inherit', 'ignore', 'pipe'],
   });
-  const path = String(output[3]);
+  const path = String(output?.[3] ?? '');
   return existsSync(path) ? path : undefined;
 }
 
@@ -26,7 +26,8 @@ function electronPath(): string | undefined {
 export async function showWindow(args: readonly string[]): Promise<string | undefined> {
   if (!hasDisplay()) return 'There is no display';
   const program = electronPath();
-  if (!program) return "Electron's runtime is not installed and could not be downloaded";
+  if (!program)
+    return "Electron's runtime is not installed and could not be downloaded (`npx install-electron` says why)";
   // Chromium refuses to start its sandbox as root.
   const flags = process.getuid?.() === 0 ? ['--no-sandbox'] : [];
   const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;

@@ -158,24 +158,28 @@ export class Store implements SceneStore {
     return changes.length + parts.length > 0 ? (await this.edit(title, changes, parts)).step : undefined;
   }
 
-  async commitUnedited(title: string, changes: readonly FrameChange[]) {
+  async commitUnedited(title: string, changes: readonly FrameChange[], basis?: number) {
     const edited: number[] = [];
-    const step = changes.length > 0 ? (await this.edit(title, changes, [], edited)).step : undefined;
+    const passOver = (imId: number) => imId !== basis && edited.push(imId) > 0;
+    const step = changes.length > 0 ? (await this.edit(title, changes, [], passOver)).step : undefined;
     return { step, edited };
   }
 
-  /** A commit that also tells the revisions just before and after it. Conflicts throw, unless `passedOver` takes them. */
-  edit(title: string, changes: readonly FrameChange[], parts: readonly PartChange[] = [], passedOver?: number[]) {
+  /** A commit that also tells the revisions just before and after it. A conflict throws, unless `passOver` agrees. */
+  edit(
+    title: string,
+    changes: readonly FrameChange[],
+    parts: readonly PartChange[] = [],
+    passOver?: (imId: number) => boolean,
+  ) {
     return this.change(title, async () => {
       const next = new Map<number, Texts>();
       await paced(changes, ({ before, after }) => {
         const texts = next.get(after.imId) ?? this.content.texts(after.imId);
         const present = this.content.decode(after.imId, texts);
-        if (sameFrame(present, before)) return next.set(after.imId, this.content.encode(after, texts));
+        if (sameFrame(present, before)) next.set(after.imId, this.content.encode(after, texts));
         // A caller that never got our answer sends the same change again.
-        if (sameFrame(present, after)) return;
-        if (!passedOver) throw this.conflict(after.imId);
-        passedOver.push(after.imId);
+        else if (!sameFrame(present, after) && !passOver?.(after.imId)) throw this.conflict(after.imId);
       });
       return { next, parts };
     });

@@ -28,8 +28,12 @@ export interface SceneStore {
   pathOf(stem: string, extension?: string): string;
   /** Applies all of the changes or none, as one step of the history. Undefined if nothing differs. */
   commit(title: string, changes: readonly FrameChange[], parts?: readonly PartChange[]): Promise<StepRef | undefined>;
-  /** For frames that do not depend on each other: those that have changed since their `before` are passed over. */
-  commitUnedited(title: string, changes: readonly FrameChange[]): Promise<{ step?: StepRef; edited: number[] }>;
+  /** Passes over the frames that have changed since their `before`. If that is frame `basis`, it applies nothing and throws. */
+  commitUnedited(
+    title: string,
+    changes: readonly FrameChange[],
+    basis?: number,
+  ): Promise<{ step?: StepRef; edited: number[] }>;
   /** Runs `work` while the BOP files hold just what `frame` returns and nobody can commit. Keep it short. */
   whileCurrent<T>(work: () => Promise<T>): Promise<T>;
 }

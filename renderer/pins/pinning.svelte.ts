@@ -3,8 +3,9 @@ import { newLabel, type Pin } from '#shared/labels/label';
 import { meshOrbit } from '../mesh/orbit.svelte';
 import { editor } from '../state/editor.svelte';
 import { stayFor } from '../state/navigation';
-import { notify } from '../state/notices.svelte';
+import { notify, report } from '../state/notices.svelte';
 import { view } from '../state/settings.svelte';
+import { Choice } from './choice';
 import { earlierInstance } from './earlier-pins';
 import { poseFromMeshView } from './first-pose';
 import { commitPins } from './solving.svelte';
@@ -13,9 +14,10 @@ type MeshHalf = Omit<Pin, 'image'>;
 
 interface HeldPin {
   readonly pin: Pin;
-  readonly objId?: number;
-  /** Adds it to the label that it was clicked for. */
-  add(pin: Pin): void;
+  /** What it was clicked for. */
+  readonly choice: Choice;
+  /** Lets the user leave the frame. */
+  done(): void;
 }
 
 /** A pin is a click on the mesh and a click on the photo, in either order. This holds the first of the two. */
@@ -85,9 +87,14 @@ class Pinning {
     return () => {
       this.#holds--;
       while (this.#holds === 0 && this.held.length > 0) {
-        const [{ pin, add }, ...rest] = this.held;
+        const [{ pin, choice, done }, ...rest] = this.held;
         this.held = rest;
-        add(pin);
+        done();
+        try {
+          choice.resume(() => this.#commit(pin));
+        } catch (error) {
+          report(error);
+        }
       }
     };
   }
@@ -95,7 +102,7 @@ class Pinning {
   /** For a model whose shape has changed under the waiting points. */
   movePoints(objId: number, move: (point: Vec3) => Vec3): void {
     const moved = <Half extends MeshHalf>(half: Half) => ({ ...half, model: move(half.model) });
-    this.held = this.held.map((held) => (held.objId === objId ? { ...held, pin: moved(held.pin) } : held));
+    this.held = this.held.map((held) => (held.choice.objId === objId ? { ...held, pin: moved(held.pin) } : held));
     if (this.onMesh && editor.part?.objId === objId) this.onMesh = moved(this.onMesh);
     if (this.#offer?.objId === objId) this.#offer = { ...this.#offer, halves: this.#offer.halves.map(moved) };
   }
@@ -113,15 +120,9 @@ class Pinning {
   #add(pin: Pin): void {
     this.onMesh = this.onPhoto = undefined;
     if (this.#holds === 0) return this.#commit(pin);
-    const asChosen = editor.keepChoice();
-    const added = new Promise<void>((done) => {
-      const add = (ready: Pin) => {
-        done();
-        asChosen(() => this.#commit(ready));
-      };
-      this.held = [...this.held, { pin, objId: editor.part?.objId, add }];
-    });
-    void stayFor(added);
+    const last = this.held.at(-1)?.choice;
+    const choice = last?.isCurrent ? last : new Choice();
+    void stayFor(new Promise<void>((done) => (this.held = [...this.held, { pin, choice, done }])));
   }
 
   #commit(pin: Pin): void {

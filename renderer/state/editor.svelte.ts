@@ -60,17 +60,6 @@ class Editor {
     this.#partId = objId;
   }
 
-  /** Returns the way to do an edit later as if what is chosen now still were. */
-  keepChoice(): (edit: () => void) => void {
-    const chosen = [this.selected, this.part?.objId];
-    return (edit) => {
-      const since = [this.selected, this.part?.objId];
-      [this.#selected, this.#partId] = chosen;
-      edit();
-      if (since.join() !== chosen.join()) [this.#selected, this.#partId] = since;
-    };
-  }
-
   toggleHidden(index: number): void {
     if (!this.hidden.delete(index)) this.hidden.add(index);
   }

@@ -13,9 +13,9 @@ export interface MeshEdges {
   readonly ends: Uint32Array;
   /** The two triangles at each edge; the same one twice at an open border. */
   readonly faces: Uint32Array;
-  /** 1 for a crease, an open border, or a line where one plain colour meets another. */
+  /** 1 for a crease, an open border, or a line where one plain colour meets another; or `RIDGE`. */
   readonly sharp: Uint8Array;
-  /** For each triangle its unit normal n, then n . x of its points. */
+  /** For each triangle its unit normal n, then n . x of its points. Ridges add their own faces after the mesh's. */
   readonly planes: Float32Array;
   /** A scan has almost no flat faces and no slivers, and its creases are noise. */
   readonly scanned: boolean;

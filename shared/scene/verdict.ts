@@ -1,5 +1,5 @@
 import type { Support } from '../solve/snap/measure';
-import { type SnapModel } from '../solve/snap/model';
+import type { SnapModel } from '../solve/snap/model';
 import type { Estimate } from './estimate';
 
 /** Below this, a photo shows nothing like the part. */

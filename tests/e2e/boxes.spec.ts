@@ -116,3 +116,38 @@ test('pins in a second frame give a box its scale, and none is lost while it res
   await expect.poll(() => entry(2)?.keypoints.length).toBe(4);
   expect(gap(entry(2).cam_t_m2c, there.t)).toBeLessThan(5);
 });
+
+test('pins that wait for a box make one new instance, and none goes to a label that it was not for', async ({
+  openWindow,
+}) => {
+  const { window, page, frames, truth, corners, settled } = await pinNewBox(openWindow);
+  const pixelOf = (corner) => projectModel(frames[0].camera, truth, centred(SIZE)[corner]);
+  const nudgePin = (by) =>
+    window.dragOnPhoto(
+      pixelOf(corners[0]),
+      pixelOf(corners[0]).map((value) => value + by),
+    );
+  const pinOffered = async (count) => {
+    await window.press('n');
+    await expect(page.getByTestId('hint')).toContainText('point 1');
+    for (const corner of corners.slice(0, count)) await window.clickPhoto(pixelOf(corner).map((value) => value - 200));
+  };
+  let release = await window.holdJobs();
+  await nudgePin(8);
+  await pinOffered(3);
+  await release();
+  await expect(window.pins).toHaveCount(3);
+  await expect(window.instances).toHaveCount(4);
+  await settled();
+
+  await window.select(2);
+  release = await window.holdJobs();
+  await page.getByRole('button', { name: 'Turn the axes about top' }).click();
+  await window.dragOnPhoto(
+    pixelOf(corners[1]),
+    pixelOf(corners[1]).map((value) => value + 20),
+  );
+  await window.press('Delete');
+  await release();
+  await expect(window.notices).toContainText('A pin was left out');
+});

@@ -119,7 +119,7 @@ export default implement(propagateJob, async (input, context): Promise<Propagate
   const posed = runs.flat().filter(({ frame }) => frame.worldToCamera);
   if (input.snap && (await photoContradictsDepth(source, seeds))) {
     for (const shot of run) shot.depthDoubted = true;
-    context.note(`The photo contradicts the depth, so only the photos were used. ${DEPTH_ADVICE}`);
+    context.note(`The photo contradicts the depth, so this camera’s depth was not used. ${DEPTH_ADVICE}`);
   }
 
   const byPoses =
@@ -144,10 +144,13 @@ export default implement(propagateJob, async (input, context): Promise<Propagate
 
   const frames = new Map(runs.flat().map((shot) => [shot, labelled(shot, source.frame, seeds)]));
   context.signal.throwIfAborted();
-  for (const [index, { store, stored }] of rig.entries()) {
+  // The source's camera goes first, so that nothing is written if the source has changed.
+  for (const index of new Set([runs.indexOf(run), ...runs.keys()])) {
+    const { store, stored } = rig[index];
+    const basis = runs[index] === run ? input.from : undefined;
     const changes = runs[index].map((shot, i) => ({ before: stored[i], after: frames.get(shot)! }));
-    const real = changes.filter(({ before, after }) => before !== after);
-    const { edited } = await commitAroundEdits(store, `Propagate from frame ${input.from}`, real, context);
+    const real = changes.filter(({ before, after }) => before !== after || after.imId === basis);
+    const { edited } = await commitAroundEdits(store, `Propagate from frame ${input.from}`, real, context, basis);
     for (const shot of runs[index]) if (edited.includes(shot.frame.imId)) frames.delete(shot);
   }
   const counts = tally(frames);

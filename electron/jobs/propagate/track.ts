@@ -169,15 +169,14 @@ async function track(
       const anchor = anchors.get(seed)![index];
       // An imported pose that the photo has nothing against may well be more exact than the photo can tell.
       const stands = anchor?.source === 'imported' && (!observation || misfit(observation, anchor.pose) < DISAGREEMENT);
-      const uncertainty = stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds);
       const unsupported = observation
-        ? fitsPoorly(observation.fit, usual) || (!stands && isUnsure(seed.model, observation, best!.pose, uncertainty))
+        ? fitsPoorly(observation.fit, usual) || (!stands && isUnsure(seed.model, observation, best!.pose))
         : misses > 0;
       const estimate: Estimate = {
         pose: stands ? anchor.pose : (best?.pose ?? pose),
         source: 'tracked',
         fit: observation?.fit,
-        uncertainty,
+        uncertainty: stands ? anchor.uncertainty : best && uncertaintyOf(best.information, seed.model.bounds),
         doubtful: disputed || probation > 0 || (last && !anchor) || unsupported,
       };
       if (!run[index].estimates.has(seed)) run[index].estimates.set(seed, estimate);

@@ -1,6 +1,7 @@
 import { FEWEST_PINS } from '#shared/boxes/refit';
 import { isBox, type Box } from '#shared/boxes/reshape';
 import type { Vec2 } from '#shared/geometry/vector';
+import type { SceneRef } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
 import type { Part } from '#shared/mesh/mesh';
 import type { JobEvent } from '#shared/service/job';
@@ -11,6 +12,7 @@ import { panning, type Gesture, type Pointer } from '../../draw/gesture';
 import { meshOrbit } from '../../mesh/orbit.svelte';
 import { photoView } from '../../photo/photo-view.svelte';
 import { targetAt } from '../../photo/pin-gestures';
+import { Choice } from '../../pins/choice';
 import { pinning } from '../../pins/pinning.svelte';
 import { commitPins, follow } from '../../pins/solving.svelte';
 import { jobEvents } from '../../service/client';
@@ -30,8 +32,7 @@ const whenReady: (() => void)[] = [];
 export const selectedBox = (): Box | undefined =>
   editor.label && editor.part && isBox(editor.part) ? editor.part : undefined;
 
-async function lastEvent(edit: BoxEdit): Promise<JobEvent<BoxResult> | undefined> {
-  const input = { path: editor.dataset!.root, ...editor.scene!.ref, edit };
+async function lastEvent(input: SceneRef & { path: string; edit: BoxEdit }): Promise<JobEvent<BoxResult> | undefined> {
   let last: JobEvent<BoxResult> | undefined;
   for await (const event of jobEvents(boxJob, input, new AbortController().signal)) last = event;
   return last;
@@ -44,12 +45,13 @@ export async function editBox(
   extending?: UndoStep,
   wanted = () => true,
 ): Promise<BoxResult | undefined> {
+  const input = { path: editor.dataset!.root, ...editor.scene!.ref, edit };
   boxWork.running++;
   const letGo = pinning.hold();
   try {
     await saves.flush();
     if (!wanted()) return undefined;
-    const end = await saves.expect(lastEvent(edit));
+    const end = await saves.expect(lastEvent(input));
     if (end?.event !== 'done' && end?.event !== 'failed') throw new Error('The job ended without an answer.');
     await adoptSteps(title, end.steps, extending);
     if (end.event === 'failed') throw new Error(end.message);
@@ -74,8 +76,8 @@ export async function createBox(category: string): Promise<Part | undefined> {
 }
 
 export function fitToPins(title: string, extending?: UndoStep): Promise<unknown> {
-  const { label, scene, imId, selected: index = -1 } = editor;
-  const unchanged = () => scene === editor.scene && scene?.frame(imId)?.labels[index] === label;
+  const { dataset, label, scene, imId, selected: index = -1 } = editor;
+  const unchanged = () => dataset?.root === editor.dataset?.root && scene?.frame(imId)?.labels[index] === label;
   return editBox(title, { kind: 'fit', objId: label!.objId, at: { imId, index } }, extending, unchanged);
 }
 
@@ -117,10 +119,10 @@ export function pressWhileBusy(start: Pointer): Gesture {
     };
   }
   if (target?.kind !== 'pin') return { ...panning(photoView.viewport, start), click };
-  const asChosen = editor.keepChoice();
+  const choice = new Choice();
   const move = async (image: Vec2) => {
     while (boxWork.running > 0) await new Promise<void>((resolve) => whenReady.push(resolve));
-    asChosen(() => {
+    choice.resume(() => {
       const { label } = editor;
       if (!label?.pins[target.index]) return;
       const pins = label.pins.with(target.index, { ...label.pins[target.index], image });

@@ -24,7 +24,8 @@ function tell(snapped: readonly SnappedLabel[]): void {
       'good',
     );
   }
-  if (moved.some(({ depthDoubted }) => depthDoubted)) notify(`The photo overruled the depth. ${DEPTH_ADVICE}`, 'warn');
+  if (snapped.some(({ depthDoubted }) => depthDoubted))
+    notify(`The photo overruled the depth. ${DEPTH_ADVICE}`, 'warn');
   for (const [reason, text] of Object.entries(KEPT_REASONS)) {
     const names = snapped.filter(({ kept }) => kept === reason).map(({ label }) => editor.nameOf(label.objId));
     if (names.length === 0) continue;

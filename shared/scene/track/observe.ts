@@ -1,7 +1,6 @@
 import { transform, type Pose } from '../../geometry/pose';
 import { clamp, toRadians } from '../../geometry/scalar';
 import { norm } from '../../geometry/vector';
-import { type Uncertainty } from '../../labels/label';
 import { equationsAt, type Cue, type Optimum } from '../../solve/optimise';
 import { informationPrior, posePrior } from '../../solve/prior';
 import { supportIn } from '../../solve/snap/measure';
@@ -56,10 +55,7 @@ export const misfit = ({ pose, information }: Observation, other: Pose): number 
   equationsAt([informationPrior(pose, information)], other).cost;
 
 const FAINT_SHARE = 0.75;
-const LOOSE_SHARE = 0.1;
 
 /** Whether a tracked pose needs a person's look: its photo is too blurred to vouch for it, or speaks against it. */
-export const isUnsure = (model: SnapModel, seen: Observation, pose: Pose, uncertainty?: Uncertainty): boolean =>
-  seen.fit < FAINT_SHARE * clearFit(model) ||
-  misfit(seen, pose) > DISAGREEMENT ||
-  (!model.edges.scanned && (uncertainty?.mm ?? 0) > LOOSE_SHARE * model.size);
+export const isUnsure = (model: SnapModel, seen: Observation, pose: Pose): boolean =>
+  seen.fit < FAINT_SHARE * clearFit(model) || misfit(seen, pose) > DISAGREEMENT;

@@ -67,6 +67,18 @@ describe('with camera poses', () => {
     expect((await openScene(scene.path)).scene.frame(4).complete).toBe(true);
   });
 
+  it('passes over a frame that is edited meanwhile, but writes nothing if that is its source', async () => {
+    const scene = views(3);
+    const source = scene.entries(0);
+    const editing = (labels) => ({ progress: { push: () => scene.label(labels) } });
+    await expect(propagate(scene, {}, editing({ 0: source.slice(1) }))).rejects.toThrow('frame 0 has been changed');
+    expect(range(3).map((imId) => scene.entries(imId).length)).toEqual([2, 0, 0]);
+
+    scene.label({ 0: source });
+    expect(await propagate(scene, {}, editing({ 0: source, 2: [source[0]] }))).toMatchObject({ frames: 2 });
+    expect(range(3).map((imId) => scene.entries(imId).length)).toEqual([3, 3, 1]);
+  });
+
   it('keeps a pose placed by hand, pairs identical parts by place, and adds nothing the second time', async () => {
     const scene = views(3, { parts: PARTS.map((part) => ({ ...part, objId: 1 })) });
     const byHand = entryOf({ objId: 1, pose: shifted(scene.truth(1)[2].pose, 2) }, { pose_source: 'hand' });
