@@ -5,6 +5,7 @@ import { apply, transpose } from '#shared/geometry/matrix';
 import { fromMatrix4, invert } from '#shared/geometry/pose';
 import { AXES, cross, dot, norm, normalise, scale, subtract } from '#shared/geometry/vector';
 import { showcaseCamera } from '../../../renderer/mesh/showcase';
+import { inMain } from './main-process';
 import { pinPoints } from './parts';
 
 const MESH_CAMERA = showcaseCamera(1000);
@@ -39,7 +40,7 @@ export class AppWindow {
 
   /** The menu bar comes late and takes its height from the page, which moves everything in it. */
   async #laidOut() {
-    const height = () => this.app.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getContentSize()[1]);
+    const height = () => inMain(this.app, ({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].getContentSize()[1]);
     await expect.poll(async () => (await height()) - (await this.page.evaluate(() => innerHeight))).toBe(0);
     await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
   }
@@ -82,7 +83,7 @@ export class AppWindow {
 
   /** Electron's next open or save dialogs answer with these paths. */
   async answerFileDialogs(...paths) {
-    await this.app.evaluate(({ dialog }, filePaths) => {
+    await inMain(this.app, ({ dialog }, filePaths) => {
       dialog.showOpenDialog = async () => ({ canceled: false, filePaths });
       dialog.showSaveDialog = async () => ({ canceled: false, filePath: filePaths[0] });
     }, paths);

@@ -3,6 +3,7 @@ import { startCli } from '../../support/cli';
 import { PROJECT, scratch } from '../../support/data';
 import { AppWindow } from './app-window';
 import { chromiumPath, electronPath } from './machine';
+import { inMain } from './main-process';
 
 const SIZE = { width: 1280, height: 720 };
 
@@ -14,7 +15,8 @@ export async function launchWindow(path, { home = scratch(), size = SIZE, args =
     env: { ...process.env, POSEPIN_HOME: home },
   });
   const page = await app.firstWindow();
-  await app.evaluate(
+  await inMain(
+    app,
     ({ BrowserWindow }, { width, height }) => BrowserWindow.getAllWindows()[0].setContentSize(width, height),
     size,
   );
