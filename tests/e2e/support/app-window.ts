@@ -83,10 +83,14 @@ export class AppWindow {
 
   /** Electron's next open or save dialogs answer with these paths. */
   async answerFileDialogs(...paths) {
-    await inMain(this.app, ({ dialog }, filePaths) => {
-      dialog.showOpenDialog = async () => ({ canceled: false, filePaths });
-      dialog.showSaveDialog = async () => ({ canceled: false, filePath: filePaths[0] });
-    }, paths);
+    await inMain(
+      this.app,
+      ({ dialog }, filePaths) => {
+        dialog.showOpenDialog = async () => ({ canceled: false, filePaths });
+        dialog.showSaveDialog = async () => ({ canceled: false, filePath: filePaths[0] });
+      },
+      paths,
+    );
   }
 
   /** Drags files or folders in from the desktop. */
