@@ -74,12 +74,12 @@ async function survivor(folder) {
 }
 
 it(
-  'a command killed at 120 seeded moments leaves the scene old or new, and never mixed',
+  'a command killed at 150 seeded moments leaves the scene old or new, and never mixed',
   { timeout: 600_000 },
   async () => {
     const random = seededRandom(8);
     const outcomes = new Set();
-    for (let kills = 0; kills < 120;) {
+    for (let kills = 0; kills < 150;) {
       const folder = await prepared();
       const { status } = await startCli(['history', folder, '--restore', 2], killedAt(1 + Math.floor(60 * random())))
         .ended;
