@@ -12,3 +12,6 @@ const LISTED = 3;
 /** "a.png, b.png, c.png and 5 more". */
 export const someOf = (names: readonly string[]): string =>
   names.slice(0, LISTED).join(', ') + (names.length > LISTED ? ` and ${names.length - LISTED} more` : '');
+
+/** A name without its case, spaces and punctuation: `Scene ID` and `scene_id` are both `sceneid`. */
+export const nameKey = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');

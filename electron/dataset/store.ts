@@ -160,17 +160,20 @@ export class Store implements SceneStore {
 
   async commitUnedited(title: string, changes: readonly FrameChange[], basis?: number) {
     const edited: number[] = [];
-    const passOver = (imId: number) => imId !== basis && edited.push(imId) > 0;
-    const step = changes.length > 0 ? (await this.edit(title, changes, [], passOver)).step : undefined;
+    const onConflict = (imId: number) => {
+      if (imId === basis) this.refuse(imId);
+      edited.push(imId);
+    };
+    const step = changes.length > 0 ? (await this.edit(title, changes, [], onConflict)).step : undefined;
     return { step, edited };
   }
 
-  /** A commit that also tells the revisions just before and after it. A conflict throws, unless `passOver` agrees. */
+  /** A commit that also tells the revisions just before and after it. */
   edit(
     title: string,
     changes: readonly FrameChange[],
     parts: readonly PartChange[] = [],
-    passOver?: (imId: number) => boolean,
+    onConflict: (imId: number) => void = (imId) => this.refuse(imId),
   ) {
     return this.change(title, async () => {
       const next = new Map<number, Texts>();
@@ -179,7 +182,7 @@ export class Store implements SceneStore {
         const present = this.content.decode(after.imId, texts);
         if (sameFrame(present, before)) next.set(after.imId, this.content.encode(after, texts));
         // A caller that never got our answer sends the same change again.
-        else if (!sameFrame(present, after) && !passOver?.(after.imId)) throw this.conflict(after.imId);
+        else if (!sameFrame(present, after)) onConflict(after.imId);
       });
       return { next, parts };
     });
@@ -192,7 +195,7 @@ export class Store implements SceneStore {
       await paced(rows, ({ imId, before, after }) => {
         const untouched =
           sameMembers(this.content.texts(imId), after) || sameFrame(this.frame(imId), this.content.decode(imId, after));
-        if (!untouched) throw this.conflict(imId);
+        if (!untouched) this.refuse(imId);
         next.set(imId, before);
       });
       return { next, parts: reversed(parts) };
@@ -275,8 +278,8 @@ export class Store implements SceneStore {
     this.timer ??= setTimeout(() => void this.fold().catch(() => {}), delayMs).unref();
   }
 
-  private conflict(imId: number): ConflictError {
-    return new ConflictError(
+  private refuse(imId: number): never {
+    throw new ConflictError(
       `${sceneName(this.ref)}: frame ${imId} has been changed meanwhile, by another window, command or program. Nothing was overwritten.`,
     );
   }

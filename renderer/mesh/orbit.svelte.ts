@@ -1,4 +1,3 @@
-import type { Camera } from '#shared/camera/camera';
 import { centreOf, type Bounds } from '#shared/geometry/bounds';
 import { multiply, transpose, type Mat3 } from '#shared/geometry/matrix';
 import { transform, type Pose } from '#shared/geometry/pose';
@@ -9,6 +8,8 @@ import { Viewport } from '../draw/viewport.svelte';
 import { FIRST_ROTATION, showcaseCamera, showcasePose } from './showcase';
 
 const RADIANS_PER_PIXEL = 0.008;
+/** The side of the square picture that a model just fits, in pixels. */
+const SIZE = 1000;
 
 /** The rotation that takes the camera's axis onto a ray. A part off the axis looks turned by its inverse. */
 export function towardsRay(ray: Vec3): Mat3 {
@@ -19,14 +20,12 @@ export function towardsRay(ray: Vec3): Mat3 {
 /** A view that turns freely about a model. */
 export class Orbit {
   viewport = $state.raw(new Viewport());
-  readonly camera: Camera;
+  readonly camera = showcaseCamera(SIZE);
   /** Model to view. */
   rotation = $state.raw(FIRST_ROTATION);
 
-  /** The model just fits a square picture of `size` pixels. */
-  constructor(size = 1000) {
-    this.camera = showcaseCamera(size);
-    this.viewport.show({ width: size, height: size });
+  constructor() {
+    this.viewport.show({ width: SIZE, height: SIZE });
   }
 
   /** Model to this view's camera. */

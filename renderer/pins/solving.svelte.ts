@@ -63,7 +63,7 @@ export function commitPins(title: string, label: Label): void {
   if (label.pins.length < PINS_FOR_PNP) return near.ok ? undefined : notify(near.reason, 'warn');
 
   const shown = scene.frame(before.imId)!.labels[index];
-  const { bounds } = ownProblem(label, before);
+  const { bounds } = editor.partOf(label.objId)!;
   const improve = async () => {
     const best = await solve(label, before);
     const frame = scene.frame(before.imId);
@@ -110,8 +110,7 @@ class Diagnosis {
 
   /** Run in an effect. */
   update(): void {
-    const { stored: frame, selected } = editor;
-    const label = frame?.labels[selected ?? -1];
+    const { stored: frame, storedLabel: label } = editor;
     if (!frame || !label?.pins.length || !editor.partOf(label.objId)) return;
     solve(label, frame).then((solution) => {
       if (solution.ok && label === editor.storedLabel) this.#found = { label, solution };

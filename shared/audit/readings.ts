@@ -1,8 +1,7 @@
 /** The usual ways in which another program's poses differ from BOP's, each with the way back. */
-import { FLIP_CAMERA } from '../formats/every9d/object';
 import { transpose } from '../geometry/matrix';
-import { compose, invert, type Pose } from '../geometry/pose';
-import { scale } from '../geometry/vector';
+import { compose, FLIP_CAMERA, invert, type Pose } from '../geometry/pose';
+import { rescaled } from '../geometry/rescale';
 
 export const DIRECTIONS = ['right', 'opengl', 'inverted', 'transposed'] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -21,8 +20,7 @@ const CORRECTIONS: Record<Direction, (pose: Pose) => Pose> = {
 };
 
 export function reread(pose: Pose, { direction, factor }: Reading): Pose {
-  const { R, t } = CORRECTIONS[direction](pose);
-  return { R, t: scale(t, factor) };
+  return rescaled(CORRECTIONS[direction](pose), factor);
 }
 
 /** By millimetres in one. */

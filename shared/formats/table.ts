@@ -1,6 +1,6 @@
 import Papa from 'papaparse';
 import { InputError } from '../errors';
-import { decodeText } from '../text';
+import { decodeText, nameKey } from '../text';
 import { parseNumber } from './number';
 
 export interface Row {
@@ -16,9 +16,6 @@ export interface Table {
   readonly rows: readonly Row[];
   readonly decimalComma: boolean;
 }
-
-/** A name without its case, spaces and punctuation: `Scene ID` and `scene_id` are both `sceneid`. */
-export const nameKey = (name: string): string => name.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
 
 /** Commas come late, because files with another separator may hold decimal commas. */
 const SEPARATORS = ['\t', ';', '|', ','];

@@ -10,6 +10,9 @@ export interface Pose {
 
 export const IDENTITY_POSE: Pose = { R: IDENTITY_MATRIX, t: ORIGIN };
 
+/** Between OpenGL's camera axes and OpenCV's, either way. */
+export const FLIP_CAMERA: Pose = { R: [1, 0, 0, 0, -1, 0, 0, 0, -1], t: ORIGIN };
+
 export const transform = (pose: Pose, point: Vec3): Vec3 => add(apply(pose.R, point), pose.t);
 
 /** `second` after `first`: compose(bToC, aToB) is aToC. */

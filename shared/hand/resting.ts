@@ -59,7 +59,7 @@ function centreOfMass({ positions, indices }: Mesh, middle: Vec3, size: number):
 }
 
 /** The faces of the convex hull that have the centre of mass above them. */
-export function stancesOf(mesh: Mesh): Stances {
+function findStances(mesh: Mesh): Stances {
   const bounds = boundsOf(mesh.positions);
   const size = norm(bounds.size);
   const mass = centreOfMass(mesh, centreOf(bounds), size);
@@ -78,6 +78,15 @@ export function stancesOf(mesh: Mesh): Stances {
     .faces.filter(carriesMass)
     .map(({ normal, constant }): Plane => ({ normal: scale(normal.toArray(), -1), offset: -constant }));
   return { planes, centre: centreOf(bounds), size };
+}
+
+const known = new WeakMap<Mesh, Stances>();
+
+/** Found once for each mesh object. */
+export function stancesOf(mesh: Mesh): Stances {
+  const stances = known.get(mesh) ?? findStances(mesh);
+  known.set(mesh, stances);
+  return stances;
 }
 
 /** The way of lying that takes the least turn from this pose. */

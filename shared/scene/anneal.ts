@@ -9,7 +9,7 @@ import { tolerant } from './tolerant';
 /** One round of a search: how far the contour may be from its place, and on how many lines it is looked for. The last is exact. */
 export type Round = readonly [sigmaPx: number | 'exact', lines: number];
 
-export const cameraOf = ({ view }: ViewEvidence): Pose => view.worldToCamera ?? IDENTITY_POSE;
+const cameraOf = ({ view }: ViewEvidence): Pose => view.worldToCamera ?? IDENTITY_POSE;
 
 /** A view that something unlabelled spoils is half believed at this cost. */
 const SPOILT = 8;

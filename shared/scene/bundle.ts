@@ -1,5 +1,5 @@
 import { invertSymmetric, narrowness, solveSymmetric } from '../geometry/linear';
-import { compose, fromTwist, invert, toTwist, type Pose } from '../geometry/pose';
+import { compose, fromTwist, IDENTITY_POSE, invert, toTwist, type Pose } from '../geometry/pose';
 import { NormalEquations } from '../solve/equations';
 import type { Cue } from '../solve/optimise';
 import type { PoseSpread } from '../solve/prior';
@@ -182,3 +182,20 @@ export function adjustBundle(views: readonly BundleView[], start: Layout, iterat
     information: (instance, view) => informationOf(system, layout, instance, view),
   };
 }
+
+/** One free camera, fitted to instances that `held` keeps in place in the world. */
+export const fitCamera = (
+  given: Pose,
+  sightings: readonly Sighting[],
+  held: readonly Sighting[],
+  modelToWorld: readonly Pose[],
+  iterations?: number,
+): Bundle =>
+  adjustBundle(
+    [
+      { given, spread: FREE_CAMERA, sightings },
+      { given: IDENTITY_POSE, sightings: held },
+    ],
+    { modelToWorld, worldToCamera: [given, IDENTITY_POSE] },
+    iterations,
+  );

@@ -6,7 +6,7 @@ import { depthAt, Rasteriser } from '../mesh/raster';
 import { colourBin, ColourCounts, partOdds } from '../solve/snap/colours';
 import type { SnapModel } from '../solve/snap/model';
 import { cutPatch, type Patch } from '../solve/snap/patch';
-import { windowAround, type SnapView } from '../solve/snap/view';
+import { inCamera, windowAround, type SnapView } from '../solve/snap/view';
 import { cross, mix, norm, pixelDistance, pointAt, subtract, type Vec2, type Vec3 } from '../geometry/vector';
 import { seededRandom } from '../geometry/random';
 
@@ -47,9 +47,9 @@ function surfacePoints({ mesh: { positions, indices } }: SnapModel): Vec3[] {
 }
 
 function binsAround(model: SnapModel, view: SnapView, poses: readonly Pose[]): Patch & { bins: Uint16Array } {
-  const inCamera = poses.map((pose) => compose(view.worldToCamera ?? IDENTITY_POSE, pose));
-  const photoPx = (view.camera.fx * model.size) / Math.max(norm(transform(inCamera[0], model.centre)), model.size);
-  const window = overlap(grown(windowAround(model, inCamera, view), Math.ceil(photoPx / 2)), wholeImage(view.image));
+  const seen = poses.map((pose) => inCamera(view, pose));
+  const photoPx = (view.camera.fx * model.size) / Math.max(norm(transform(seen[0], model.centre)), model.size);
+  const window = overlap(grown(windowAround(model, seen, view), Math.ceil(photoPx / 2)), wholeImage(view.image));
   const patch = cutPatch(view.image, view.camera, window, Math.max(1, Math.round(photoPx / MAP_PX)));
   const { light } = patch;
   const bins = new Uint16Array(patch.width * patch.height);
@@ -105,12 +105,7 @@ export function colourCost(
 ): (modelToWorld: Pose) => number {
   const patches = views.map((view) => binsAround(model, view, poses));
   const [first] = patches;
-  const raster = rasteriser.draw(
-    model.mesh,
-    compose(views[0].worldToCamera ?? IDENTITY_POSE, poses[0]),
-    first.camera,
-    wholeImage(first),
-  );
+  const raster = rasteriser.draw(model.mesh, inCamera(views[0], poses[0]), first.camera, wholeImage(first));
   // Pins are on the part for certain, while the rest of its silhouette may be misplaced or hidden.
   const pinned = (views[0].pins ?? []).map(({ image }) => project(first.camera, unproject(views[0].camera, image)));
   const trust = (place: Vec2) =>

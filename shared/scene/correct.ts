@@ -56,7 +56,7 @@ export function estimatesIn(
   const models = instances.map(({ model }) => model);
   const poses = instances.map(({ shown }) => compose(view.worldToCamera, shown));
   const solid = (index: number) => !instances[index].shapeless;
-  const looks = instances.map((_, index) => (solid(index) ? lookAtOne(view, models, poses, index, solid) : undefined));
+  const looks = instances.map((_, index) => lookAtOne(view, models, poses, index, solid));
   const judged = (estimates: Estimate[], worldToCamera = view.worldToCamera) =>
     estimates.map((estimate, index) => {
       const look = looks[index];

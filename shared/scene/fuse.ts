@@ -128,10 +128,11 @@ export function lookAtOne(
   models: readonly SnapModel[],
   poses: readonly Pose[],
   index: number,
-  hides: (index: number) => boolean,
+  solid: (index: number) => boolean,
 ): ViewEvidence | undefined {
+  if (!solid(index)) return undefined;
   const occluders = models.flatMap((model, other) =>
-    other !== index && hides(other) ? [{ model, modelToCamera: poses[other] }] : [],
+    other !== index && solid(other) ? [{ model, modelToCamera: poses[other] }] : [],
   );
   const evidence = new ViewEvidence(models[index], { ...view, occluders }, [poses[index]]);
   if (!evidence.inView) return undefined;
@@ -168,9 +169,7 @@ export function fuse(
   const solid = (index: number) => !instances[index].shapeless;
   const looks = views.map((view) => {
     const poses = rough.map((pose) => compose(view.worldToCamera, pose));
-    return instances.map((_, index) =>
-      withImage(view) && solid(index) ? lookAtOne(view, models, poses, index, solid) : undefined,
-    );
+    return instances.map((_, index) => (withImage(view) ? lookAtOne(view, models, poses, index, solid) : undefined));
   });
   const usualFit = (index: number, modelToWorld: Pose, cameras: readonly Pose[]) => {
     const supports = looks.flatMap((row, view) =>

@@ -139,6 +139,10 @@ export function withInstances(
   const isOpen = (label: Label) => counts(label) && label.instance === undefined;
   if (!runs.some((frames) => frames.some(({ labels }) => labels.some(isOpen)))) return result;
 
+  const travels = runs.map((frames) => {
+    const posed = frames.find(({ worldToCamera }) => worldToCamera);
+    return !!posed && cameraMoves(frames, posed);
+  });
   let free = firstFree;
   const world = new Map<number, Known>();
   const inCameras = runs.map(() => new Map<number, Known>());
@@ -175,7 +179,7 @@ export function withInstances(
       const stayed = pairUp(open, absent, cost);
       const taken = new Set(stayed.values());
       // Under a fixed camera or rig, a part that shows elsewhere has been moved.
-      const fixed = !worldToCamera || !cameraMoves(runs[run], frame);
+      const fixed = !worldToCamera || !travels[run];
       const moved = pairUp(
         open.filter((one) => !stayed.has(one)),
         absent.filter((other) => !taken.has(other)),

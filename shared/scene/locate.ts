@@ -1,6 +1,6 @@
 import { cornersOf } from '../geometry/bounds';
 import { eigenSymmetric, invertSymmetric } from '../geometry/linear';
-import { compose, IDENTITY_POSE, turnAbout, type Pose } from '../geometry/pose';
+import { compose, turnAbout, type Pose } from '../geometry/pose';
 import { gaussian, seededRandom, type Random } from '../geometry/random';
 import { fromRotationVector } from '../geometry/rotation';
 import { poseDistance } from '../geometry/symmetry';
@@ -8,8 +8,8 @@ import { add, centroid, cross, pointAt, type Vec3 } from '../geometry/vector';
 import { equationsAt, optimise, type Cue } from '../solve/optimise';
 import { avertedCost } from '../solve/pins/facing';
 import type { SnapModel } from '../solve/snap/model';
-import { ViewEvidence, type SnapView } from '../solve/snap/view';
-import { cameraOf, descend, type Round } from './anneal';
+import { inCamera, ViewEvidence, type SnapView } from '../solve/snap/view';
+import { descend, type Round } from './anneal';
 import { colourCost } from './colour-cost';
 
 /** A root whose cost is this far above the best one's is not worth a look. */
@@ -62,9 +62,9 @@ function distinct<T extends Guess>(
 function promising(model: SnapModel, views: readonly SnapView[], known: readonly Cue[], roots: readonly Pose[]) {
   const random = seededRandom(1);
   const corners = cornersOf(model.bounds);
-  const { pins = [], worldToCamera = IDENTITY_POSE } = views[0];
+  const { pins = [] } = views[0];
   const avertedIn = avertedCost(model, pins, model.size);
-  const averted = (pose: Pose) => avertedIn(compose(worldToCamera, pose));
+  const averted = (pose: Pose) => avertedIn(inCamera(views[0], pose));
   const pivot = pins.length > 0 ? centroid(pins.map((pin) => pin.model)) : model.centre;
   const fits = roots
     .flatMap((root) => optimise(known, root, { tolerance: 1e-3 }) ?? [])
@@ -128,13 +128,13 @@ export function locate(
         new ViewEvidence(
           model,
           { ...view, depth: undefined },
-          poses.map((pose) => compose(view.worldToCamera!, pose)),
+          poses.map((pose) => inCamera(view, pose)),
         ),
     )
     .filter(({ inView }) => inView);
   const mmPerPx = Math.min(...evidence.map((view) => view.mmPerPx));
   let guesses: Guess[] = poses.map((pose) => ({ pose, cost: 0 }));
-  for (const view of evidence) view.learnColours(compose(cameraOf(view), poses[0]), 4);
+  for (const view of evidence) view.learnColours(inCamera(view.view, poses[0]), 4);
   for (const [index, [round]] of CONTEST.entries()) {
     const fits = guesses.flatMap(({ pose }) => descend(evidence, known, pose, round) ?? []);
     const scored = fits.map(({ pose, cost }) => ({ pose, cost: cost + extraCost(pose) }));

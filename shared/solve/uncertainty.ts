@@ -1,6 +1,9 @@
 import { cornersOf, type Bounds } from '../geometry/bounds';
 import { invertSymmetric } from '../geometry/linear';
-import { toDegrees } from '../geometry/scalar';
+import type { Pose } from '../geometry/pose';
+import { angleBetween } from '../geometry/rotation';
+import { clamp, toDegrees } from '../geometry/scalar';
+import { poseDistance } from '../geometry/symmetry';
 import type { Uncertainty } from '../labels/label';
 
 const NORMAL_95 = 1.645;
@@ -50,4 +53,19 @@ export function uncertaintyOf(information: ArrayLike<number>, bounds: Bounds, no
   );
   const degrees = toDegrees(noise * lengthBound(TURN_ROWS, covariance));
   return { mm: noise * Math.max(...atCorners), degrees: Math.min(degrees, 180) };
+}
+
+/** `own`, widened to reach each of the rival poses. */
+export const covering = (own: Uncertainty, pose: Pose, rivals: readonly Pose[], bounds: Bounds): Uncertainty => ({
+  mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, pose, cornersOf(bounds)))),
+  degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, pose.R)))),
+});
+
+/**
+ * A faint contour may have been matched to the wrong edges, which the curvature at the fit cannot show. So its errors
+ * grow with the square of how many times too faint it is, counted up to `most`.
+ */
+export function weakened(information: Float64Array, faintness: number, most: number): Float64Array {
+  const noise = clamp(faintness, 1, most) ** 2;
+  return information.map((entry) => entry / (noise * noise));
 }

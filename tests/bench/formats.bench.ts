@@ -1,28 +1,17 @@
 /** NDDS and Every9D through the command line, at a usual size and at ten times it. The input repeats the demo's scene. */
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { CLI, start } from '../support/cli';
+import { withPeakMemory } from '../support/cli';
 import { scratch } from '../support/data';
 import { LABELS_IN_FRAME, repeatedScene } from './repeated-scene';
 
-const PEAK = import.meta.resolve('../support/peak-memory.mjs');
 const MOST_MB = 500;
 
 /** Converts into a new folder. */
 async function convert(way, format, source, ...options) {
   const out = join(scratch(), 'out');
-  const { status, stderr, ms } = await start(process.execPath, [
-    '--import',
-    PEAK,
-    CLI,
-    way,
-    format,
-    source,
-    out,
-    ...options,
-  ]).ended;
-  if (status !== 0) throw new Error(stderr);
-  return { out, seconds: ms / 1000, mb: Number(/peak (\d+) kB/.exec(stderr)[1]) / 1024 };
+  const { ms, mb } = await withPeakMemory(way, format, source, out, ...options);
+  return { out, seconds: ms / 1000, mb };
 }
 
 function secondsOf(work) {

@@ -1,13 +1,10 @@
 /** `propagate` on long scenes: the 40 rendered video frames with three parts, played back and forth. */
 import { copyFileSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
-import { pathToFileURL } from 'node:url';
 import { paddedId } from '#shared/formats/bop/names';
-import { CLI, start } from '../support/cli';
-import { copyOf, dataPath, hasData, NO_DATA, PROJECT } from '../support/data';
+import { withPeakMemory } from '../support/cli';
+import { copyOf, dataPath, hasData, NO_DATA } from '../support/data';
 import { put, readJson } from '../support/datasets';
-
-const PEAK = pathToFileURL(join(PROJECT, 'tests/support/peak-memory.mjs'));
 
 function longVideo(count, posed) {
   const source = dataPath('rendered/val/000004');
@@ -27,10 +24,10 @@ function longVideo(count, posed) {
 }
 
 async function propagate(count, posed, ...options) {
-  const args = ['--import', PEAK, CLI, 'propagate', longVideo(count, posed), '--from', 0, '--json', ...options];
-  const { status, stdout, stderr, ms } = await start(process.execPath, args).ended;
-  if (status !== 0 || JSON.parse(stdout).labels !== 3 * count) throw new Error(stdout + stderr);
-  return { seconds: ms / 1000, mb: Number(/peak (\d+) kB/.exec(stderr)[1]) / 1024 };
+  const args = ['propagate', longVideo(count, posed), '--from', 0, '--json', ...options];
+  const { stdout, stderr, ms, mb } = await withPeakMemory(...args);
+  if (JSON.parse(stdout).labels !== 3 * count) throw new Error(stdout + stderr);
+  return { seconds: ms / 1000, mb };
 }
 
 export default async (report) => {

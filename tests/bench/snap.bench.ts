@@ -5,7 +5,6 @@ import { seededRandom } from '#shared/geometry/random';
 import { fromRotationVector } from '#shared/geometry/rotation';
 import { median, quantile } from '#shared/geometry/scalar';
 import { poseDistance } from '#shared/geometry/symmetry';
-import { pointAt } from '#shared/geometry/vector';
 import { snapLabels } from '#shared/solve/snap/labels';
 import { snapModel } from '#shared/solve/snap/model';
 import { snap } from '#shared/solve/snap/snap';
@@ -15,11 +14,9 @@ import { readJson } from '../support/datasets';
 import { lumpyScan, paint } from '../support/painted';
 import { runTool, toolObstacle } from '../support/python';
 import { coveredShare, framesWithEvidence, roughened, withoutDepth, withRoughLabels } from '../support/rough';
+import { verticesOf } from '../support/surfaces';
 
 const BUDGET = { baseline: 30, against: 'budget', atMost: 30, unit: 'ms' };
-
-const verticesOf = ({ mesh: { positions } }) =>
-  Array.from({ length: positions.length / 3 }, (_, i) => pointAt(positions, i));
 
 /** Snaps each label that shows, from `startOf(frame)`, and says how long it took and how far from the truth it ended. */
 function snapEach(frames, startOf, useDepth) {
@@ -32,7 +29,7 @@ function snapEach(frames, startOf, useDepth) {
       const error = poseDistance(
         label.pose,
         pose,
-        verticesOf(evidence.models.get(objId)),
+        verticesOf(evidence.models.get(objId).mesh),
         dataset.part(objId).symmetries,
       );
       return kept === 'unseen' ? [] : { ms, error, bound: label.uncertainty?.mm };

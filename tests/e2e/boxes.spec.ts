@@ -122,10 +122,10 @@ test('pins that wait for a box make one new instance, and none goes to a label t
 }) => {
   const { window, page, frames, truth, corners, settled } = await pinNewBox(openWindow);
   const pixelOf = (corner) => projectModel(frames[0].camera, truth, centred(SIZE)[corner]);
-  const nudgePin = (by) =>
+  const nudgePin = (corner, by) =>
     window.dragOnPhoto(
-      pixelOf(corners[0]),
-      pixelOf(corners[0]).map((value) => value + by),
+      pixelOf(corner),
+      pixelOf(corner).map((value) => value + by),
     );
   const pinOffered = async (count) => {
     await window.press('n');
@@ -133,7 +133,7 @@ test('pins that wait for a box make one new instance, and none goes to a label t
     for (const corner of corners.slice(0, count)) await window.clickPhoto(pixelOf(corner).map((value) => value - 200));
   };
   let release = await window.holdJobs();
-  await nudgePin(8);
+  await nudgePin(corners[0], 8);
   await pinOffered(3);
   await release();
   await expect(window.pins).toHaveCount(3);
@@ -143,10 +143,7 @@ test('pins that wait for a box make one new instance, and none goes to a label t
   await window.select(2);
   release = await window.holdJobs();
   await page.getByRole('button', { name: 'Turn the axes about top' }).click();
-  await window.dragOnPhoto(
-    pixelOf(corners[1]),
-    pixelOf(corners[1]).map((value) => value + 20),
-  );
+  await nudgePin(corners[1], 20);
   await window.press('Delete');
   await release();
   await expect(window.notices).toContainText('A pin was left out');

@@ -12,10 +12,10 @@ import { measurePart } from '#shared/mesh/measure';
 import { writeFiles } from '#electron/files/write';
 import { encodeDepthPng, encodePng } from '#electron/images/write';
 import { scratch } from './data';
-import { readJson, snapshot } from './datasets';
+import { readJson } from './datasets';
 import { boxMesh } from './shapes';
 
-export { readJson, snapshot as filesBelow };
+export { readJson };
 
 /** Lets `change` edit the file's value in place. */
 export function editJson(path, change) {

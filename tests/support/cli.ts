@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { PROJECT } from './data';
 
 /** Made by `npm run build:node`. */
@@ -31,3 +32,11 @@ export const startCli = (args, options) => start(process.execPath, [CLI, ...args
 
 /** Runs the built command line: `{ status, stdout, stderr, ms }`. */
 export const posepin = (...args) => startCli(args).ended;
+
+/** The same, with its peak memory as `mb`. Throws if it fails. */
+export async function withPeakMemory(...args) {
+  const hook = pathToFileURL(join(PROJECT, 'tests/support/peak-memory.mjs'));
+  const run = await start(process.execPath, ['--import', hook, CLI, ...args]).ended;
+  if (run.status !== 0) throw new Error(run.stdout + run.stderr);
+  return { ...run, mb: Number(/peak (\d+) kB/.exec(run.stderr)[1]) / 1024 };
+}

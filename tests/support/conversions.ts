@@ -7,7 +7,7 @@ import { writeModelsInfo } from '#shared/formats/bop/models';
 import { paddedId, sceneFileName } from '#shared/formats/bop/names';
 import { boundsOf, centreOf } from '#shared/geometry/bounds';
 import { apply } from '#shared/geometry/matrix';
-import { pointAt, subtract } from '#shared/geometry/vector';
+import { subtract } from '#shared/geometry/vector';
 import { newLabel } from '#shared/labels/label';
 import { boxPart } from '#shared/mesh/box-part';
 import { cuboidMesh } from '#shared/mesh/cuboid';
@@ -93,9 +93,6 @@ export const smallScenes = (withLens) =>
       }));
       return { parts, frames };
     });
-
-export const pointsOf = ({ positions }) =>
-  Array.from({ length: positions.length / 3 }, (_, i) => pointAt(positions, i));
 
 /** The dataset, and each of its scenes with its frames. */
 export async function readAll(path) {

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { openDataset } from '#electron/dataset/open';
 import { IDENTITY_MATRIX } from '#shared/geometry/matrix';
 import { newLabel } from '#shared/labels/label';
-import { scratch } from './data';
+import { PROJECT, scratch } from './data';
 
 export const K = [600, 0, 320, 0, 600, 240, 0, 0, 1];
 export const SIZES = { diameter: 173.2, min_x: -50, min_y: -50, min_z: -50, size_x: 100, size_y: 100, size_z: 100 };
@@ -37,6 +37,12 @@ export function tinyDataset(sceneFiles = {}, rootFiles = {}) {
 }
 
 export const readJson = (...path) => JSON.parse(readFileSync(join(...path), 'utf8'));
+
+export const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
+
+/** The true pose of a part in a frame of the demo. */
+export const demoTruth = (objId, imId = 0, scene = 'val/000001') =>
+  poseOf(readJson(PROJECT, 'tests/fixtures/demo-truth.json')[scene][imId].find((entry) => entry.obj_id === objId));
 
 /** Every file below a folder, with its content. */
 export const snapshot = (folder) =>

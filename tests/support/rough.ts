@@ -1,5 +1,3 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { openDataset } from '#electron/dataset/open';
 import { evidenceFiles, readEvidence } from '#electron/jobs/refine/evidence';
 import { cornersOf } from '#shared/geometry/bounds';
@@ -13,6 +11,7 @@ import { add, cross, normalise, scale, subtract } from '#shared/geometry/vector'
 import { newLabel } from '#shared/labels/label';
 import { snapLabels } from '#shared/solve/snap/labels';
 import { DEMO, PROJECT } from './data';
+import { poseOf, readJson } from './datasets';
 
 /** The pose turned by 3 to 6 degrees, and moved by 3% of the part's size across the ray and 3 to 10% along it. */
 export function roughened(pose, { centre, size }, random) {
@@ -45,9 +44,9 @@ export async function framesWithEvidence(path, labelsOf = (_, frame) => frame.la
 
 /** The demo's frames, labelled with their true poses. */
 export function demoFrames() {
-  const truth = JSON.parse(readFileSync(join(PROJECT, 'tests/fixtures/demo-truth.json'), 'utf8'));
+  const truth = readJson(PROJECT, 'tests/fixtures/demo-truth.json');
   return framesWithEvidence(DEMO, ({ scene }, { imId }) =>
-    truth[scene][imId].map((entry) => newLabel(entry.obj_id, { R: entry.cam_R_m2c, t: entry.cam_t_m2c }, 'imported')),
+    truth[scene][imId].map((entry) => newLabel(entry.obj_id, poseOf(entry), 'imported')),
   );
 }
 

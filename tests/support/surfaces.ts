@@ -39,3 +39,6 @@ export const areaOf = (mesh) =>
 
 /** Positive where a closed mesh's faces point outwards. */
 export const volumeOf = (mesh) => trianglesOf(mesh).reduce((sum, [a, b, c]) => sum + dot(a, cross(b, c)) / 6, 0);
+
+export const verticesOf = ({ positions }) =>
+  Array.from({ length: positions.length / 3 }, (_, i) => pointAt(positions, i));

@@ -6,6 +6,7 @@ import type { AuditedFrame, AuditedScene, FrameEvidence } from '#shared/audit/sc
 import { InputError } from '#shared/errors';
 import { parseJson } from '#shared/formats/bop/json';
 import { finalLabels, isLabelled, type Frame, type SceneRef } from '#shared/labels/frame';
+import { sumOf } from '#shared/lists';
 import { readMembers } from '../../dataset/tables';
 import type { Dataset, SceneStore } from '../../dataset/types';
 import type { JobContext } from '../job';
@@ -90,7 +91,7 @@ export async function audit(dataset: Dataset, context: JobContext, { only, onSce
         if (rig[0]?.scene !== ref.scene) closeRig();
         rig.push(scene);
         lists.push(auditScene(scene));
-        labelCount += frames.reduce((sum, { frame }) => sum + finalLabels(frame).length, 0);
+        labelCount += sumOf(frames, ({ frame }) => finalLabels(frame).length);
         onScene?.(scene);
       },
     };

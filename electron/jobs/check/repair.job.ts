@@ -1,6 +1,6 @@
 import { repairChanges } from '#shared/audit/repair';
 import { sceneName } from '#shared/labels/frame';
-import { groupBy } from '#shared/lists';
+import { groupBy, sumOf } from '#shared/lists';
 import { repairJob } from '#shared/service/jobs/check';
 import { counted } from '#shared/text';
 import { implement } from '../job';
@@ -16,5 +16,5 @@ export default implement(repairJob, async ({ scope, findings }, context) => {
     plans.push({ scene, title, changes: repairChanges(repairs, (imId) => scene.frame(imId)) });
   }
   for (const { scene, title, changes } of plans) await scene.commit(title, changes);
-  return { frames: plans.reduce((sum, { changes }) => sum + changes.length, 0) };
+  return { frames: sumOf(plans, ({ changes }) => changes.length) };
 });

@@ -3,7 +3,7 @@ import { isNumbers, isObject } from '#shared/formats/bop/json';
 import type { ImageSize } from '#shared/image/image';
 import { overlap, wholeImage } from '#shared/image/window';
 import { groupBy } from '#shared/lists';
-import { extentOf, type Mask } from '#shared/masks/mask';
+import { extentOf, holds, type Mask } from '#shared/masks/mask';
 import { counted } from '#shared/text';
 import { readRawImage } from '../../images/read';
 import { isWholeSet, withStamps, type MaskFile } from '../masks/present';
@@ -38,14 +38,14 @@ function boxDiffers(entry: unknown, silhouette: Mask, size: ImageSize): boolean 
   return ours.count === 0 ? !cut : insets.some((inset) => inset < -SLACK_PX || (!cut && inset > SLACK_PX));
 }
 
-async function straysFrom({ x, y, width, height, pixels }: Mask, path: string): Promise<boolean> {
+async function straysFrom(ours: Mask, path: string): Promise<boolean> {
   const mask = await readRawImage(path);
   let [all, outside] = [0, 0];
   for (let v = 0; v < mask.height; v += 2) {
     for (let u = 0; u < mask.width; u += 2) {
       if (mask.data[(v * mask.width + u) * mask.channels] === 0) continue;
       all++;
-      if (u < x || v < y || u >= x + width || v >= y + height || pixels[(v - y) * width + u - x] === 0) outside++;
+      if (!holds(ours, u, v)) outside++;
     }
   }
   return outside > MOST_STRAY * all + 10;

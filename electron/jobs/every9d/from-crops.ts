@@ -2,6 +2,7 @@
 import { inFile, InputError } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/formats/bop/json';
 import { BOX_COLUMNS, CROP_COLUMNS, readCropBox, readId, textIn, type Sequence } from '#shared/formats/every9d/read';
+import { sumOf } from '#shared/lists';
 import { MEGABYTE } from '../../files/read';
 import type { ImportTarget } from '../convert/target';
 import type { JobContext } from '../job';
@@ -85,7 +86,7 @@ export async function importCrops(
   context: JobContext,
 ): Promise<number> {
   const byName = new Map(placed.map((sequence) => [sequence.name, sequence]));
-  const total = placed.reduce((sum, { name }) => sum + index.sequences.get(name)!.rows, 0);
+  const total = sumOf(placed, ({ name }) => index.sequences.get(name)!.rows);
   const filling = new Map<string, Filling>();
   let [done, frames] = [0, 0];
 

@@ -6,6 +6,7 @@ import { InputError } from '#shared/errors';
 import { paddedId } from '#shared/formats/bop/names';
 import { compose, IDENTITY_POSE } from '#shared/geometry/pose';
 import { minBy } from '#shared/geometry/scalar';
+import { pixelsText, sameSize } from '#shared/image/size';
 import { counted } from '#shared/text';
 import { discard } from '../../files/write';
 import { readImageSize } from '../../images/read';
@@ -52,12 +53,10 @@ async function addPhotos(
   for (const [i, { frameNumber, size }] of records.entries()) {
     const photo = photos[i];
     if (!photo) continue;
-    const { width, height } = await readImageSize(photo);
-    if (width !== size.width || height !== size.height) {
+    const found = await readImageSize(photo);
+    if (!sameSize(found, size)) {
       const file = 'video' in pictures ? pictures.video : photo;
-      throw new InputError(
-        `${file}: it is ${width}×${height}, and uCO3D's cameras are for ${size.width}×${size.height}`,
-      );
+      throw new InputError(`${file}: it is ${pixelsText(found)}, and uCO3D's cameras are for ${pixelsText(size)}`);
     }
     await copyFile(
       photo,

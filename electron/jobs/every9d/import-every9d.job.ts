@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { InputError, UsageError } from '#shared/errors';
 import { codesAreSwapped, NOMINAL_SIDE, swappedCodes } from '#shared/formats/every9d/object';
-import { categoryKey, type Sequence } from '#shared/formats/every9d/read';
+import type { Sequence } from '#shared/formats/every9d/read';
 import { importEvery9dJob } from '#shared/service/jobs/convert';
-import { counted } from '#shared/text';
+import { counted, nameKey } from '#shared/text';
 import { importInto } from '../convert/target';
 import { implement } from '../job';
 import { importCrops, indexCrops } from './from-crops';
@@ -34,11 +34,11 @@ export default implement(importEvery9dJob, async (input, context) => {
 
   const [isSplit, isCategory, isName] = [
     input.splits.map((split) => split.toLowerCase()),
-    input.categories.map(categoryKey),
+    input.categories.map(nameKey),
     input.sequences.map((id) => id.split('/').at(-1)!),
   ].map(oneOf);
   const wanted = ({ name, category }: Pick<Sequence, 'name' | 'category'>) =>
-    isCategory(categoryKey(category)) && isName(name);
+    isCategory(nameKey(category)) && isName(name);
   const inSplits = (files: readonly TableFile[]) => files.filter(({ split }) => isSplit(split));
   const tforms = await readTforms(source.tforms, wanted);
   const crops = route === 'frames' ? await indexCrops(inSplits(source.frames), wanted, context) : undefined;
@@ -52,7 +52,7 @@ export default implement(importEvery9dJob, async (input, context) => {
     );
   }
   const missed = [
-    ...input.categories.filter((asked) => !found.some(({ category }) => categoryKey(category) === categoryKey(asked))),
+    ...input.categories.filter((asked) => !found.some(({ category }) => nameKey(category) === nameKey(asked))),
     ...input.sequences.filter((asked) => !found.some(({ name }) => name === asked.split('/').at(-1))),
   ];
   if (missed.length > 0) note(`Nothing matches ${missed.join(', ')}.`);

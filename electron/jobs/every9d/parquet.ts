@@ -5,6 +5,7 @@ import { parquetMetadataAsync, parquetReadObjects, parquetSchema, type FileMetaD
 import { compressors } from 'hyparquet-compressors';
 import { blame, InputError, messageOf } from '#shared/errors';
 import { isObject, type JsonObject } from '#shared/formats/bop/json';
+import { sumOf } from '#shared/lists';
 import { fileError } from '../../files/errors';
 import { MEGABYTE } from '../../files/read';
 
@@ -63,7 +64,7 @@ export class ParquetFile {
 
   bytesIn(group: number): number {
     const { columns } = this.metadata.row_groups[group];
-    return columns.reduce((sum, { meta_data }) => sum + Number(meta_data?.total_uncompressed_size ?? 0), 0);
+    return sumOf(columns, ({ meta_data }) => Number(meta_data?.total_uncompressed_size ?? 0));
   }
 
   metadataAt(key: string): string | undefined {

@@ -1,7 +1,8 @@
 /** Finds a sequence's video or frames below uCO3D's folder: `[SUPER_CATEGORY/][CATEGORY/]SEQUENCE/`. */
 import { existsSync } from 'node:fs';
 import { basename, join, parse } from 'node:path';
-import { categoryKey, type Sequence } from '#shared/formats/every9d/read';
+import type { Sequence } from '#shared/formats/every9d/read';
+import { nameKey } from '#shared/text';
 import { confine } from '../../files/confine';
 import { listFolder } from '../convert/walk';
 import type { FrameRecord } from './metadata';
@@ -24,7 +25,7 @@ export class PictureFinder {
     for (const name of (await listFolder(root, root)).folders) {
       const inner = (await listFolder(root, join(root, name))).folders.map((below) => join(root, name, below));
       for (const folder of [join(root, name), ...inner]) {
-        const key = categoryKey(basename(folder));
+        const key = nameKey(basename(folder));
         categories.set(key, [...(categories.get(key) ?? []), folder]);
       }
     }
@@ -35,7 +36,7 @@ export class PictureFinder {
     const { root } = this;
     const named = frames.map(({ imagePath }) => (imagePath ? confine(root, imagePath) : ''));
     if (named.some(existsSync)) return { photos: named.map((path) => (existsSync(path) ? path : undefined)) };
-    const homes = [root, ...(this.categories.get(categoryKey(category)) ?? [])].map((folder) =>
+    const homes = [root, ...(this.categories.get(nameKey(category)) ?? [])].map((folder) =>
       confine(root, join(folder, name)),
     );
     // A folder of frames alone is taken for those of whichever sequences are imported.

@@ -1,6 +1,7 @@
 import { InputError, UsageError } from '#shared/errors';
 import { nameIncomplete } from '#shared/export/selection';
 import { uprightAxes } from '#shared/geometry/axes';
+import { sumOf } from '#shared/lists';
 import { exportNddsJob } from '#shared/service/jobs/convert';
 import { counted } from '#shared/text';
 import { exportInto } from '../convert/outgoing';
@@ -18,7 +19,7 @@ export default implement(exportNddsJob, async ({ scope, out, top, front, incompl
   const dataset = await context.open(scope);
   const scenes = await survey(dataset, context);
   const open = scenes.filter((scene) => scene.incomplete.length > 0);
-  const incompletes = open.reduce((sum, scene) => sum + scene.incomplete.length, 0);
+  const incompletes = sumOf(open, (scene) => scene.incomplete.length);
   if (incompletes > 0 && !incomplete) {
     const question = `${counted(incompletes, 'frame')} may show parts without a label, which would train as background:`;
     throw new UsageError(

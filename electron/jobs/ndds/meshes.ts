@@ -5,10 +5,10 @@ import { InputError, UsageError } from '#shared/errors';
 import { placementsBySize } from '#shared/formats/ndds/align';
 import { MM_PER_CM } from '#shared/formats/ndds/conventions';
 import type { DeclaredObject } from '#shared/formats/ndds/settings';
-import { nameKey } from '#shared/formats/table';
 import { boundsOf, type Bounds } from '#shared/geometry/bounds';
 import { norm, type Vec3 } from '#shared/geometry/vector';
 import { isMeshFile, MESH_EXTENSIONS, MM_PER_UNIT, type ModelUnit } from '#shared/mesh/units';
+import { nameKey } from '#shared/text';
 import { readMeshFile } from '../../parts/read';
 import { walk } from '../convert/walk';
 

@@ -5,13 +5,13 @@ import { writeNddsFrame, type ExportedObject } from '#shared/formats/ndds/frame'
 import { paintSegments } from '#shared/formats/ndds/segmentation';
 import type { Pose } from '#shared/geometry/pose';
 import type { DepthImage, ImageSize } from '#shared/image/image';
+import { DEFAULT_DELTA } from '#shared/masks/delta';
 import { extentOf } from '#shared/masks/mask';
 import { drawSilhouettes, masksByDepth, masksByMeshes } from '#shared/masks/visibility';
 import { extentOnPlane } from '#shared/mesh/extent';
 import type { Mesh } from '#shared/mesh/mesh';
 import { decodeImage } from '../../images/read';
 import { encodeDepthPng, encodePng } from '../../images/write';
-import { DEFAULT_DELTA } from '../convert/delta';
 import { mapBetween, outgoingDepth, outgoingPhoto } from '../export/images';
 import type { DepthFile, MaskOrder } from '../masks/draw';
 import { loadMesh } from '../masks/meshes';

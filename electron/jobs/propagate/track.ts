@@ -22,11 +22,11 @@ const VIDEO_STEP = toRadians(10);
 type Sweep = Map<Seed, (Track | undefined)[]>;
 
 /** The label that a seed's track starts anew from in this shot: a person's, an imported one, or one by camera pose. */
-function anchorIn(shot: Shot, seed: Seed, source: Shot, sourceOnly: boolean): Label | undefined {
+function anchorIn(shot: Shot, seed: Seed, source: Shot): Label | undefined {
   const estimate = shot.estimates.get(seed);
   if (estimate) return withPose(seed.label, estimate.pose, estimate.source);
   const label = labelOfInstance(shot.frame, seed.label.instance);
-  if (shot === source) return sourceOnly || (label && isGiven(label)) ? label : undefined;
+  if (shot === source) return label && isGiven(label) ? label : undefined;
   return label?.standing === 'label' && isGiven(label) ? label : undefined;
 }
 
@@ -123,8 +123,9 @@ async function track(
 ): Promise<LostTrack[]> {
   const anchors = new Map(
     seeds.map((seed) => {
-      const given = run.map((shot) => anchorIn(shot, seed, source, false));
-      return [seed, given.some(Boolean) ? given : run.map((shot) => anchorIn(shot, seed, source, true))];
+      const given = run.map((shot) => anchorIn(shot, seed, source));
+      if (!given.some(Boolean)) given[run.indexOf(source)] = labelOfInstance(source.frame, seed.label.instance);
+      return [seed, given];
     }),
   );
   const starts: Sweep = new Map(seeds.map((seed) => [seed, []]));

@@ -1,5 +1,5 @@
+import { DEFAULT_DELTA } from '#shared/masks/delta';
 import { readImageSize } from '../../images/read';
-import { DEFAULT_DELTA } from '../convert/delta';
 import { decodeDepth, drawMasks, readBytes, type MaskOrder } from '../masks/draw';
 import { defineTask } from '../task';
 

@@ -32,9 +32,8 @@ async function solveFrame({ frame: before, entries, parts }: FrameToSolve): Prom
     const { pins, objId } = entry;
     const { part, meshPath } = parts.get(objId)!;
     const problem = { camera: before.camera, pins, bounds: part.bounds };
-    const first = solvePins(cv, problem);
-    const needsMesh =
-      pins.some(({ track }) => track?.kind === 'outline') || (first.ok && first.alternatives.length > 0);
+    const first = pins.some(({ track }) => track?.kind === 'outline') ? undefined : solvePins(cv, problem);
+    const needsMesh = !first || (first.ok && first.alternatives.length > 0);
     const solution = needsMesh ? solvePins(cv, { ...problem, surface: await snapModelAt(meshPath) }) : first;
     const name = `Image ${before.imId}, entry ${index + 1} (object ${objId})`;
     if (!solution.ok) {

@@ -50,9 +50,8 @@
   let focusedOn: unknown[] = [];
   $effect(() => {
     const { current } = depth;
-    const { stored, selected, part } = editor;
+    const { storedLabel: label, selected, part } = editor;
     if (!current) return;
-    const label = stored?.labels[selected ?? -1];
     const next =
       label && part
         ? { centre: transform(label.pose, centreOf(part.bounds)), radius: REACH * part.diameter }

@@ -5,7 +5,6 @@ import { tableInDepth, tableOfWorld, tableUnder, type PlacedPart } from '#shared
 import type { Frame } from '#shared/labels/frame';
 import type { Label } from '#shared/labels/label';
 import type { Cue } from '#shared/solve/optimise';
-import type { Model } from '../../assets/model';
 import { loadModel } from '../../assets/models.svelte';
 import { editor } from '../../state/editor.svelte';
 import { commitLabel } from '../../state/edits';
@@ -14,12 +13,9 @@ import { saves } from '../../state/saves.svelte';
 import { changeText, movement } from './change.svelte';
 import { openDepth } from './open-depth.svelte';
 
-const known = new WeakMap<Model, Stances>();
-
 async function placed({ objId, pose }: Label): Promise<PlacedPart> {
   const model = await loadModel(objId);
-  if (!known.has(model)) known.set(model, stancesOf(model.mesh));
-  return { stances: known.get(model)!, pose };
+  return { stances: stancesOf(model.mesh), pose };
 }
 
 async function findTable(frame: Frame, label: Label, part: PlacedPart): Promise<[Plane, string] | undefined> {

@@ -45,7 +45,7 @@
 
 <div class="view-body">
   {#if chosen.length > 0}
-    <ul aria-label="Other views" style:grid-template-columns="repeat({chosen.length > 2 ? 2 : 1}, 1fr)">
+    <ul class="plain" aria-label="Other views" style:grid-template-columns="repeat({chosen.length > 2 ? 2 : 1}, 1fr)">
       {#each chosen as { scene, frame } (viewName({ scene, frame }))}
         <li><ViewTile {scene} imId={frame.imId} /></li>
       {/each}
@@ -66,10 +66,7 @@
     display: grid;
     grid-auto-rows: 1fr;
     gap: 1px;
-    margin: 0;
-    padding: 0;
     background: var(--line-strong);
-    list-style: none;
   }
   li {
     position: relative;

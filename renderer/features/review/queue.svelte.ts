@@ -145,9 +145,9 @@ class Queue {
     const unsure = new Set(shifted.map(({ ref, listed }) => frameKey(ref, listed.imId)));
     for (const [place, { ref, listed }] of finals) if (unsure.has(frameKey(ref, listed.imId))) finals.delete(place);
     this.#adopt(result, finals);
+    if (this.cursor === 0 && this.anchor === 0 && this.changed.size === 0) return this.sort();
     this.#recount();
-    if (this.cursor === 0 && this.anchor === 0 && this.changed.size === 0) this.sort();
-    else this.unsorted = true;
+    this.unsorted = true;
   }
 
   #adopt({ findings, measures = [] }: CheckResult, finals: ReadonlyMap<string, Item>): void {

@@ -77,7 +77,8 @@ export async function snap(
   signal: AbortSignal,
   onDone: (count: number) => void,
 ): Promise<void> {
-  const results: [InFrame, Map<Label, Label>][] = [];
+  const reached: InFrame[] = [];
+  const snapped = new Map<Label, Label>();
   let [done, moved] = [0, 0];
   for (const group of await byFrame(items)) {
     if (signal.aborted) break;
@@ -88,20 +89,16 @@ export async function snap(
     const { worker, images } = await snapperFor(group.scene.ref, frame);
     const answers = indices.length > 0 ? await worker.snap(frame, indices, images, new Map()) : [];
     const better = answers.filter(({ index, label }) => !samePose(label.pose, frame.labels[index].pose));
-    results.push([group, new Map(better.map(({ index, label }) => [frame.labels[index], label]))]);
+    reached.push(group);
+    for (const { index, label } of better) snapped.set(frame.labels[index], label);
     moved += better.length;
     onDone((done += group.items.length));
   }
-  const snapped = new Map(results.flatMap(([, labels]) => [...labels]));
-  edit(
-    'Snap',
-    results.map(([group]) => group),
-    (label, item) => {
-      const next = snapped.get(label);
-      if (next) item.laterKeys.push(poseKey(next));
-      return next ?? label;
-    },
-  );
+  edit('Snap', reached, (label, item) => {
+    const next = snapped.get(label);
+    if (next) item.laterKeys.push(poseKey(next));
+    return next ?? label;
+  });
   if (moved < done) notify(`Kept ${counted(done - moved, 'pose')} for which the photo shows no better one.`);
 }
 

@@ -78,7 +78,7 @@
   {#if shown}
     <Callout tone={finished ? 'good' : 'info'}>{refineSummary(shown.result, shown.dryRun).join(' ')}</Callout>
     {#if notable.length > 0}
-      <ul aria-label="Labels to look at">
+      <ul class="plain" aria-label="Labels to look at">
         {#each notable as label, index (index)}
           <li>
             <button type="button" class="quiet row" onclick={() => show(label)}>
@@ -101,11 +101,6 @@
 </JobDialog>
 
 <style>
-  ul {
-    margin: 0;
-    padding: 0;
-    list-style: none;
-  }
   li button {
     width: 100%;
     text-align: left;

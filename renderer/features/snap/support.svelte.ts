@@ -26,8 +26,7 @@ class OutlineSupport {
 
   /** Run in an effect, which it returns the clean-up for. */
   update(): (() => void) | undefined {
-    const { scene, stored: frame, selected } = editor;
-    const label = frame?.labels[selected ?? -1];
+    const { scene, stored: frame, storedLabel: label, selected } = editor;
     if (
       !this.shown ||
       !scene ||

@@ -116,7 +116,7 @@ export const checkImageSize: Check = (scene) => {
     }),
   );
   const labels = scene.labels.filter(({ imId }) => problems.has(imId));
-  const missing = labels.filter((at) => at.seen.silhouette.count === 0 || missesPhoto(at)).length > labels.length / 2;
+  const missing = labels.filter((at) => at.seen.area === 0 || missesPhoto(at)).length > labels.length / 2;
   const centres = new Set(scene.frames.map(({ frame: { camera } }) => `${camera.cx} ${camera.cy}`));
   const cropped = centres.size > 1 || labels.some(({ part }) => part.scaleUnknown);
   if (problems.size === 0 || (cropped && !missing)) return [];

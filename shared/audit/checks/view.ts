@@ -5,7 +5,7 @@ function unseen(at: AuditedLabel) {
   const { part, label, seen } = at;
   // Propagation keeps such labels on purpose, and marks them.
   const severity = label.unseen ? 'note' : 'warning';
-  if (seen.silhouette.count > 0) {
+  if (seen.area > 0) {
     return seen.unhidden > 0 ? undefined : finding('hidden', severity, at, `Other labels hide all of ${nameOf(at)}.`);
   }
   if (centreAt(part, label.pose)[2] < 0 && !label.unseen) {
@@ -23,5 +23,5 @@ function unseen(at: AuditedLabel) {
 export const checkInView: Check = ({ labels }) =>
   labels.flatMap((at) => {
     const found = unseen(at);
-    return found ? { ...found, explains: at.seen.silhouette.count === 0 && !at.label.unseen ? [at] : [] } : [];
+    return found ? { ...found, explains: at.seen.area === 0 && !at.label.unseen ? [at] : [] } : [];
   });

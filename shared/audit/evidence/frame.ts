@@ -4,8 +4,7 @@ import type { Bounds } from '../../geometry/bounds';
 import { compose, invert, transform, type Pose } from '../../geometry/pose';
 import { distance, norm, type Vec2 } from '../../geometry/vector';
 import type { ColourImage, DepthImage } from '../../image/image';
-import { overlap, wholeImage, type PixelWindow } from '../../image/window';
-import { extentOf } from '../../masks/mask';
+import { overlap, wholeImage } from '../../image/window';
 import { masksByMeshes } from '../../masks/visibility';
 import type { Mesh } from '../../mesh/mesh';
 import { kept, Rasteriser, type Raster } from '../../mesh/raster';
@@ -33,8 +32,8 @@ export interface LabelEvidence {
   /** Where the middle of the part shows. */
   readonly centrePx: Vec2;
   readonly impossible: boolean;
-  /** The box of the silhouette inside the image, and its pixels. */
-  readonly silhouette: PixelWindow & { readonly count: number };
+  /** The silhouette's pixels inside the image. */
+  readonly area: number;
   /** The pixels that no other label hides. */
   readonly unhidden: number;
   readonly overlay?: OverlayEvidence;
@@ -116,7 +115,7 @@ export function measureFrame(subjects: readonly Subject[], images: FrameImages, 
 
   const labels = subjects.map((subject, index): LabelEvidence => {
     const { model, pose } = subject;
-    const { whole, info } = masks[index];
+    const { info } = masks[index];
     const sizePx = sizeInPixels(model, camera, pose);
     return {
       meshSize: norm(model.bounds.size),
@@ -124,7 +123,7 @@ export function measureFrame(subjects: readonly Subject[], images: FrameImages, 
       sizePx,
       centrePx: project(camera, transform(pose, model.centre)),
       impossible: impossible[index],
-      silhouette: extentOf(whole, whole.pixels),
+      area: info.px_count_all,
       unhidden: info.px_count_visib,
       ...(!subject.boxed && compare(subject, index, sizePx)),
       intersections: subjects

@@ -1,9 +1,9 @@
 import { XMLParser } from 'fast-xml-parser';
 import { parseAllDocuments } from 'yaml';
 import { InputError, messageOf } from '../../errors';
+import { nameKey } from '../../text';
 import { isObject } from '../bop/json';
 import { parseNumber } from '../number';
-import { nameKey } from '../table';
 
 const MAX_DEPTH = 8;
 

@@ -1,7 +1,7 @@
 import { pinhole } from '../../camera/camera';
 import { inFile } from '../../errors';
 import { compose, IDENTITY_POSE, invert, type Pose } from '../../geometry/pose';
-import { nameKey } from '../table';
+import { nameKey } from '../../text';
 import type { Fields } from './document';
 import type { CalibratedCamera, Calibration } from './types';
 import { rigidPose, sizeIn, unsupportedModel, withLens } from './values';

@@ -1,6 +1,6 @@
 import { pinhole, withDistortion } from '../../camera/camera';
 import { InputError } from '../../errors';
-import { nameKey } from '../table';
+import { nameKey } from '../../text';
 import type { Fields } from './document';
 import { namedCoefficients } from './scalars';
 import type { CalibratedCamera, Calibration } from './types';

@@ -1,6 +1,6 @@
 import { isDistorted, pinhole, withDistortion } from '../../camera/camera';
 import { InputError } from '../../errors';
-import { nameKey } from '../table';
+import { nameKey } from '../../text';
 import type { Fields } from './document';
 import type { Calibration } from './types';
 import { sizeIn, unsupportedModel, withLens } from './values';

@@ -6,7 +6,7 @@ import { fromMatrix4, type Pose } from '../../geometry/pose';
 import { nearestRotation, rotationFault } from '../../geometry/rotation';
 import { dot, norm, normalise, scale, subtract } from '../../geometry/vector';
 import type { ImageSize } from '../../image/image';
-import { nameKey } from '../table';
+import { nameKey } from '../../text';
 import type { Fields } from './document';
 import type { CalibratedCamera } from './types';
 

@@ -29,9 +29,6 @@ export interface ModelFrame {
 export const NOMINAL_SIDE = 100;
 export const MM_PER_EXPORTED_UNIT = 1000;
 
-/** Between OpenGL's camera axes and OpenCV's, either way. */
-export const FLIP_CAMERA: Pose = { R: [1, 0, 0, 0, -1, 0, 0, 0, -1], t: ORIGIN };
-
 export function readRigid(matrix: readonly number[]): Pose {
   if (matrix.length !== 16 || !matrix.every(Number.isFinite)) throw new InputError('it must hold 16 numbers');
   const { pose, fault } = madeRigid(fromMatrix4(matrix));

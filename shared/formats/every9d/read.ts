@@ -1,12 +1,12 @@
 /** Rows of Every9D's three tables, as a Parquet reader gives them. */
 import { pinhole, type Camera } from '../../camera/camera';
 import { inFile, InputError } from '../../errors';
-import { compose, type Pose } from '../../geometry/pose';
+import { compose, FLIP_CAMERA, type Pose } from '../../geometry/pose';
 import type { ImageSize } from '../../image/image';
 import type { Mesh } from '../../mesh/mesh';
 import { isObject, type JsonObject } from '../bop/json';
 import { fromCornerOrigin } from '../calibration/values';
-import { FLIP_CAMERA, readObjectBox, readRigid, type ObjectBox } from './object';
+import { readObjectBox, readRigid, type ObjectBox } from './object';
 import { decodeTensor, valuesOf, type Tensor, type Zstd } from './tensor';
 
 export interface Sequence {
@@ -25,9 +25,6 @@ export function textIn(row: JsonObject, column: string): string {
   if (typeof text !== 'string') throw new InputError(`${column} is missing`);
   return text;
 }
-
-/** `pug-dog` and `Pug_dog` are one category. */
-export const categoryKey = (category: string): string => category.toLowerCase().replaceAll(/[^\p{L}\p{N}]/gu, '');
 
 /** From `category/sequence`, which may be followed by `/frame_number`. */
 export function readId(id: string): { category: string; name: string; frameNumber?: number } {

@@ -1,6 +1,6 @@
 /** Rows for Every9D's three tables. */
 import type { Camera } from '../../camera/camera';
-import { compose, toMatrix4, transform, type Pose } from '../../geometry/pose';
+import { compose, FLIP_CAMERA, toMatrix4, transform, type Pose } from '../../geometry/pose';
 import { apply, inverse } from '../../geometry/matrix';
 import { scale, type Vec3 } from '../../geometry/vector';
 import { wholeImage } from '../../image/window';
@@ -8,7 +8,7 @@ import { extentOf } from '../../masks/mask';
 import type { Mesh } from '../../mesh/mesh';
 import { transformMesh } from '../../mesh/transform';
 import { CROP_SIDE, CROP_SIZE, distancesInside } from './crop';
-import { FLIP_CAMERA, normalisedToModel, type ModelFrame } from './object';
+import { normalisedToModel, type ModelFrame } from './object';
 import type { Sequence } from './read';
 import { encodeBits, encodeFloats, encodeIndices, encodeQuantised, type Zstd } from './tensor';
 

@@ -2,10 +2,10 @@ import { inFile, InputError, messageOf, UsageError } from '../../errors';
 import { toMatrix4 } from '../../geometry/pose';
 import { pointAt } from '../../geometry/vector';
 import { MODEL_UNITS } from '../../mesh/units';
-import { decodeText } from '../../text';
+import { decodeText, nameKey } from '../../text';
 import { Fields } from '../calibration/document';
 import { parseNumber } from '../number';
-import { nameKey, numberIn, readTable, type Row, type Table } from '../table';
+import { numberIn, readTable, type Row, type Table } from '../table';
 import type { Convention, RotationName, WrittenPose } from './convention';
 import { posesIn } from './transform';
 

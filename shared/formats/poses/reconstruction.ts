@@ -1,6 +1,6 @@
 import { inFile, InputError } from '../../errors';
 import { multiply } from '../../geometry/matrix';
-import { invert, type Pose } from '../../geometry/pose';
+import { FLIP_CAMERA, invert, type Pose } from '../../geometry/pose';
 import { decodeText } from '../../text';
 import { parseDocument } from '../calibration/document';
 import { rigidPose } from '../calibration/values';
@@ -56,14 +56,12 @@ function readImagesBinary(bytes: Uint8Array): PlacedImage[] {
   return images;
 }
 
-const OPENCV_TO_OPENGL = [1, 0, 0, 0, -1, 0, 0, 0, -1];
-
 function readTransformsJson(text: string): PlacedImage[] {
   return (parseDocument(text)?.list('frames') ?? []).map((frame, index) =>
     inFile(`frame ${index}`, () => {
       const matrix = frame.exactly(frame.numbers('transform_matrix')?.length === 12 ? 12 : 16, 'transform_matrix');
       const { R, t } = rigidPose(matrix, 1, 'transform_matrix');
-      return { name: frame.text('file_path') ?? '', worldToCamera: invert({ R: multiply(R, OPENCV_TO_OPENGL), t }) };
+      return { name: frame.text('file_path') ?? '', worldToCamera: invert({ R: multiply(R, FLIP_CAMERA.R), t }) };
     }),
   );
 }

@@ -1,11 +1,11 @@
-import { compose, fromTwist, IDENTITY_POSE, invert, toTwist, type Pose } from '../../geometry/pose';
+import { compose, fromTwist, invert, toTwist, type Pose } from '../../geometry/pose';
 import { toRadians } from '../../geometry/scalar';
 import { optimise } from '../../solve/optimise';
 import { informationPrior, posePrior, type PoseSpread } from '../../solve/prior';
 import type { SnapModel } from '../../solve/snap/model';
 import { snap } from '../../solve/snap/snap';
 import type { SnapView } from '../../solve/snap/view';
-import { adjustBundle, FREE_CAMERA, type Bundle } from '../bundle';
+import { fitCamera, type Bundle } from '../bundle';
 import { lookAtOne } from '../fuse';
 import { fitsPoorly } from '../verdict';
 import { observe, observedCue, type Observation } from './observe';
@@ -70,18 +70,11 @@ function commonMotion(seen: readonly { track: Track; observation: Observation }[
   const voters = seen.toSorted((a, b) => b.observation.fit - a.observation.fit).slice(0, VOTERS);
   const held = voters.map(({ track }, instance) => ({ instance, cue: restPrior(track, track.pose) }));
   const sightings = voters.map(({ observation }, instance) => ({ instance, cue: observedCue(observation) }));
+  const poses = voters.map(({ track }) => track.pose);
   let best: Bundle | undefined;
   for (const { track, observation } of voters) {
     const given = compose(observation.pose, invert(track.pose));
-    const views = [
-      { given, spread: FREE_CAMERA, sightings },
-      { given: IDENTITY_POSE, sightings: held },
-    ];
-    const fit = adjustBundle(
-      views,
-      { modelToWorld: voters.map((voter) => voter.track.pose), worldToCamera: [given, IDENTITY_POSE] },
-      4,
-    );
+    const fit = fitCamera(given, sightings, held, poses, 4);
     if (!best || fit.cost < best.cost) best = fit;
     if (best.cost < AGREEMENT / 2) break;
   }
@@ -96,7 +89,7 @@ export function followed(tracks: readonly Track[], before: SnapView, now: SnapVi
   const models = tracks.map(({ model }) => model);
   const solid = (index: number) => !tracks[index].shapeless;
   const look = (poses: readonly Pose[], index: number) => {
-    const evidence = solid(index) ? lookAtOne(now, models, poses, index, solid) : undefined;
+    const evidence = lookAtOne(now, models, poses, index, solid);
     return evidence && observe(evidence, poses[index]);
   };
   const guesses = tracks.map((track) =>

@@ -1,11 +1,12 @@
 import { transform, type Pose } from '../../geometry/pose';
-import { clamp, toRadians } from '../../geometry/scalar';
+import { toRadians } from '../../geometry/scalar';
 import { norm } from '../../geometry/vector';
 import { equationsAt, type Cue, type Optimum } from '../../solve/optimise';
 import { informationPrior, posePrior } from '../../solve/prior';
 import { supportIn } from '../../solve/snap/measure';
 import type { SnapModel } from '../../solve/snap/model';
 import type { ViewEvidence } from '../../solve/snap/view';
+import { weakened } from '../../solve/uncertainty';
 import { descend, type Round } from '../anneal';
 import { tolerant } from '../tolerant';
 import { clearFit } from '../verdict';
@@ -38,9 +39,7 @@ export function observe(evidence: ViewEvidence, expected: Pose): Observation | u
   for (const round of ROUNDS) found = descend([evidence], known, found?.pose ?? expected, round) ?? found;
   if (!found) return undefined;
   const { fit, seen } = supportIn(evidence, found.pose);
-  // A faint contour may have been matched to the wrong edges, which the curvature at the fit cannot show.
-  const noise = clamp(clearFit(evidence.model) / fit, 1, 3) ** 2;
-  return { pose: found.pose, information: found.information.map((value) => value / (noise * noise)), fit, seen };
+  return { pose: found.pose, information: weakened(found.information, clearFit(evidence.model) / fit, 3), fit, seen };
 }
 
 /** The cost at which an observation is half believed. Good ones stay below it: their errors are somewhat larger than they claim. */

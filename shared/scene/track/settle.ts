@@ -3,7 +3,7 @@ import { minBy, quantile } from '../../geometry/scalar';
 import { optimise } from '../../solve/optimise';
 import { informationPrior, posePrior } from '../../solve/prior';
 import type { SnapModel } from '../../solve/snap/model';
-import { adjustBundle, FREE_CAMERA, type Bundle, type BundleView } from '../bundle';
+import { adjustBundle, fitCamera, FREE_CAMERA, type Bundle, type BundleView } from '../bundle';
 import { DISAGREEMENT, misfit, observedCue, type Observation } from './observe';
 
 /** One part's observations, by frame. */
@@ -105,14 +105,7 @@ export function settledPaths(paths: readonly Path[]): Map<Path, (Settled | undef
     const sightings = sightingsAt(group, frame);
     const fits = sightings.slice(0, 3).map(({ instance }) => {
       const given = compose(group[instance].observations[frame]!.pose, invert(layout.modelToWorld[instance]));
-      const start = { modelToWorld: layout.modelToWorld, worldToCamera: [given, IDENTITY_POSE] };
-      return adjustBundle(
-        [
-          { given, spread: FREE_CAMERA, sightings },
-          { given: IDENTITY_POSE, sightings: held },
-        ],
-        start,
-      );
+      return fitCamera(given, sightings, held, layout.modelToWorld);
     });
     const best = minBy(fits, ({ cost }) => cost);
     return group.map(({ observations }, instance): Settled | undefined => {

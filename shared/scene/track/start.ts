@@ -33,7 +33,7 @@ export function startTracks(anchors: readonly Anchor[], view: SnapView): Track[]
   const poses = anchors.map((anchor) => snappedPose(anchor, view));
   const solid = (index: number) => !anchors[index].shapeless;
   return anchors.map(({ label, model, shapeless }, index) => {
-    const evidence = solid(index) ? lookAtOne(view, models, poses, index, solid) : undefined;
+    const evidence = lookAtOne(view, models, poses, index, solid);
     const seen = evidence && observe(evidence, poses[index]);
     const observation = seen && !fitsPoorly(seen.fit) ? seen : undefined;
     return {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DEFAULT_DELTA } from '../../masks/delta';
 import { defineJob, scopeSchema } from '../job';
 
 export interface MasksResult {
@@ -12,7 +13,6 @@ export interface MasksResult {
   readonly setAside: number;
 }
 
-/** How far behind the measured surface a pixel still counts as visible, in mm. The default is the BOP toolkit's. */
-export const deltaSchema = z.number().positive().default(15);
+export const deltaSchema = z.number().positive().default(DEFAULT_DELTA);
 
 export const masksJob = defineJob<MasksResult>()('masks', z.object({ scope: scopeSchema, delta: deltaSchema }));

@@ -1,12 +1,10 @@
-import { cornersOf } from '../../geometry/bounds';
 import type { Pose } from '../../geometry/pose';
 import { angleBetween } from '../../geometry/rotation';
-import { minBy, toDegrees, toRadians } from '../../geometry/scalar';
-import { poseDistance } from '../../geometry/symmetry';
+import { minBy, toRadians } from '../../geometry/scalar';
 import { norm } from '../../geometry/vector';
-import type { Uncertainty } from '../../labels/label';
 import type { OpenCv } from '../opencv';
 import type { Optimum } from '../optimise';
+import { covering } from '../uncertainty';
 import { isLoose, pinFault, shortfall, spareMeasurements } from './determinacy';
 import { avertedCost } from './facing';
 import { evidenceOf, fitPins, NO_POSE, noiseVariance, solutionOf } from './fit';
@@ -50,13 +48,6 @@ function gapsOf(
   return new Map(costs.map(({ fit, cost }) => [fit, cost - costs[0].cost]));
 }
 
-function covering(own: Uncertainty, pose: Pose, rivals: readonly Optimum[], { bounds }: PinProblem): Uncertainty {
-  return {
-    mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival.pose, pose, cornersOf(bounds)))),
-    degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.pose.R, pose.R)))),
-  };
-}
-
 /** The best pose for the pins, wherever it lies. With too few pins, the one that changes the prior least. */
 export function solvePins(cv: OpenCv, given: PinProblem): PinSolution {
   const { camera, pins, prior } = given;
@@ -85,10 +76,10 @@ export function solvePins(cv: OpenCv, given: PinProblem): PinSolution {
   const solution = solutionOf(problem, chosen);
   const othersOf = (fits: Optimum[]) => fits.filter((fit) => fit !== chosen).map(({ pose }) => pose);
   // With a prior, a person has seen the overlay and chosen; without one, nobody has ruled the rivals out.
-  const rivals = prior ? [] : within(LIKELY);
+  const rivals = prior ? [] : within(LIKELY).map(({ pose }) => pose);
   return {
     ...solution,
-    uncertainty: solution.uncertainty && covering(solution.uncertainty, chosen.pose, rivals, problem),
+    uncertainty: solution.uncertainty && covering(solution.uncertainty, chosen.pose, rivals, problem.bounds),
     alternatives: othersOf(within(OFFERED)),
     candidates: [chosen.pose, ...othersOf(minima)],
   };

@@ -7,7 +7,7 @@ import { apply, inverse, transpose, type Mat3 } from '../../geometry/matrix';
 import { compose, fromTwist, transform, type Pose } from '../../geometry/pose';
 import { minBy, toRadians } from '../../geometry/scalar';
 import { add, cross, dot, ORIGIN, perpendicular, pointAt, scale, subtract, type Vec3 } from '../../geometry/vector';
-import { heightAbove, movedPlane, nearestStance, stancesOf, type Plane, type Stances } from '../../hand/resting';
+import { heightAbove, movedPlane, nearestStance, stancesOf, type Plane } from '../../hand/resting';
 import type { SnapModel } from './model';
 import { TUNING } from './tuning';
 
@@ -25,17 +25,9 @@ const ALIKE_TILT = Math.cos(toRadians(12));
 /** Chi-squared with three degrees of freedom passes this once in twenty times. */
 const OFF_THE_TABLE = 7.8;
 
-const stancesByModel = new WeakMap<SnapModel, Stances>();
-
-function stancesFor(model: SnapModel): Stances {
-  const stances = stancesByModel.get(model) ?? stancesOf(model.mesh);
-  stancesByModel.set(model, stances);
-  return stances;
-}
-
 /** The face on which the part roughly lies on this table, in the model's frame, and how roughly, from 0 to 1. */
 function lying({ model, pose }: Fitted, table: Plane): { stance: Plane; misfit: number } | undefined {
-  const stance = nearestStance(stancesFor(model), pose, table);
+  const stance = nearestStance(stancesOf(model.mesh), pose, table);
   if (!stance) return undefined;
   const tilt = (1 - dot(apply(pose.R, stance.normal), table.normal)) / (1 - ALIKE_TILT);
   const gap = (heightAbove(table, transform(pose, model.centre)) - heightAbove(stance, model.centre)) / model.size;
@@ -45,7 +37,7 @@ function lying({ model, pose }: Fitted, table: Plane): { stance: Plane; misfit: 
 
 function likeliestTable(parts: readonly Fitted[]): Plane | undefined {
   const guesses = parts.flatMap(({ model, pose }) => {
-    const planes = stancesFor(model)
+    const planes = stancesOf(model.mesh)
       .planes.map((stance) => movedPlane(pose, stance))
       .filter((plane) => heightAbove(plane, ORIGIN) > model.size);
     const stride = Math.ceil((planes.length * parts.length) / MOST_GUESSES);

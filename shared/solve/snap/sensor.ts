@@ -61,7 +61,8 @@ export function depthOpinion(view: ViewEvidence, found: Pose, photo: readonly Cu
     return best ? best.cost + narrowness(best.information) : 0;
   };
   const say = model.edges.scanned ? TUNING.scanSay : 1;
-  const costs = TUNING.sensorErrors.map(offBy).map((cues) => say * (surprise([...cues, ...photo]) - surprise(cues)));
+  const trials = TUNING.sensorErrors.map(offBy);
+  const costs = trials.map((cues) => say * (surprise([...cues, ...photo]) - surprise(cues)));
   const sensorError = view.view.sensorError ?? likeliestError(costs);
-  return { cues: offBy(sensorError), costs, sensorError };
+  return { cues: trials[TUNING.sensorErrors.indexOf(sensorError)], costs, sensorError };
 }

@@ -1,7 +1,6 @@
 import { cornersOf } from '../../geometry/bounds';
 import type { Pose } from '../../geometry/pose';
-import { angleBetween } from '../../geometry/rotation';
-import { clamp, toDegrees, toRadians } from '../../geometry/scalar';
+import { toRadians } from '../../geometry/scalar';
 import { nearestEquivalent, NO_SYMMETRY, poseDistance, type Symmetries } from '../../geometry/symmetry';
 import type { Uncertainty } from '../../labels/label';
 import { equationsAt, optimise, type Cue, type Optimum } from '../optimise';
@@ -9,7 +8,7 @@ import { CLICK_SIGMA_PX, pinCue } from '../pins/cue';
 import { spinCues } from '../pins/spin';
 import { onContour } from '../pins/track';
 import { posePrior, type PoseSpread } from '../prior';
-import { uncertaintyOf } from '../uncertainty';
+import { covering, uncertaintyOf, weakened } from '../uncertainty';
 import { photoOpinion } from './exact';
 import { prominence, supportIn, type Support } from './measure';
 import type { SnapModel } from './model';
@@ -146,9 +145,7 @@ function settle(
     return inWorld(each.view, [...photo.cues, ...(measured?.cues ?? [])]);
   });
   const best = optimise([...known, ...opinions], found.pose, { tolerance: 1e-4, iterations: 10 });
-  // A faint part may have been matched to the wrong edges, which the curvature at the fit cannot show.
-  const noise = clamp(TUNING.plain / plainness, 1, 2) ** 2;
-  const information = best?.information.map((entry) => entry / (noise * noise));
+  const information = best && weakened(best.information, TUNING.plain / plainness, 2);
   const spin = equationsAt(spinCues(found.pose, symmetries, []), found.pose).hessian;
   const own =
     information &&
@@ -160,10 +157,7 @@ function settle(
   const rivals = others
     .filter(({ cost }) => cost < found.cost + TUNING.rivalCost)
     .map(({ pose }) => nearestEquivalent(pose, symmetries, found.pose));
-  const uncertainty = {
-    mm: Math.max(own.mm, ...rivals.map((rival) => poseDistance(rival, found.pose, cornersOf(model.bounds)))),
-    degrees: Math.max(own.degrees, ...rivals.map((rival) => toDegrees(angleBetween(rival.R, found.pose.R)))),
-  };
+  const uncertainty = covering(own, found.pose, rivals, model.bounds);
   return { pose: best.pose, uncertainty, information, depth, plainness };
 }
 

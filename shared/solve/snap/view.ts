@@ -34,7 +34,7 @@ export interface SnapView {
   readonly image: ColourImage;
   /** Registered to the image; it may have another resolution. */
   readonly depth?: DepthImage;
-  /** The share of the distance by which `depth` may be off, if other parts have shown it. */
+  /** Which of `TUNING.sensorErrors` `depth` has, if other parts have shown it. */
   readonly sensorError?: number;
   readonly pins?: readonly Pin[];
   /** The pin that the others contradict. */

@@ -7,27 +7,20 @@ import { readPly } from '#shared/formats/ply/read';
 import { transform } from '#shared/geometry/pose';
 import { minBy } from '#shared/geometry/scalar';
 import { poseDistance } from '#shared/geometry/symmetry';
-import { centroid, distance, pixelDistance, pointAt } from '#shared/geometry/vector';
+import { centroid, distance, pixelDistance } from '#shared/geometry/vector';
 import { findEdges } from '#shared/mesh/edges';
 import { findLandmarks } from '#shared/mesh/landmarks';
 import { depthAt, Rasteriser } from '#shared/mesh/raster';
-import { PROJECT } from '../../support/data';
-import { readJson } from '../../support/datasets';
+import { demoTruth, poseOf, readJson } from '../../support/datasets';
+import { verticesOf } from '../../support/surfaces';
 
-export { readJson };
-export const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
+export { demoTruth, poseOf, readJson };
 export const cameraOf = (scene, imId) => readIntrinsics(readJson(scene, 'scene_camera.json')[imId]);
-
-/** The true pose of a part in a frame of the demo. */
-export const demoTruth = (objId, imId = 0, scene = 'val/000001') =>
-  poseOf(readJson(PROJECT, 'tests/fixtures/demo-truth.json')[scene][imId].find((entry) => entry.obj_id === objId));
 
 export function partOf(dataset, objId) {
   const name = readJson(dataset, 'models/models_info.json')[objId].name ?? `Object ${objId}`;
   return { objId, name, meshPath: join(dataset, 'models', meshName(objId)) };
 }
-
-const verticesOf = ({ positions }) => Array.from({ length: positions.length / 3 }, (_, i) => pointAt(positions, i));
 
 /** How far a part's worst vertex lies between two poses, in mm. */
 export const errorMm = ({ meshPath }, a, b) => poseDistance(a, b, verticesOf(readPly(readFileSync(meshPath))));

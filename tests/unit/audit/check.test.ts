@@ -6,8 +6,9 @@ import { checkJob, repairJob } from '#shared/service/jobs/check';
 import { masksJob } from '#shared/service/jobs/masks';
 import { openDataset } from '#electron/dataset/open';
 import { gap } from '#tests/support/arbitraries';
-import { editJson, filesBelow, readJson } from '#tests/support/bop';
+import { editJson, readJson } from '#tests/support/bop';
 import { copyOf, dataPath, needsData, scratch } from '#tests/support/data';
+import { snapshot } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import { FAULTS } from './faults';
 
@@ -206,13 +207,13 @@ describe('the report', () => {
   it('is one page that fetches nothing, shows the worst label first, and keeps names as text', async () => {
     const { root, scene } = planted(fault('a label turned by 20 degrees'));
     editJson(join(root, 'models/models_info.json'), (info) => (info[2].name = '<script>x</script>'));
-    const [before, report] = [filesBelow(scene), join(scratch(), 'report.html')];
+    const [before, report] = [snapshot(scene), join(scratch(), 'report.html')];
     await check(scene, { report });
     const page = readFileSync(report, 'utf8');
     expect(page).not.toMatch(/<script|https?:|src="(?!data:)/);
     expect(page.match(/<img /g)).toHaveLength(15);
     expect(/<img .*/.exec(page)[0]).toContain('frame 1, label 1');
     expect(page.match(/aria-label="Viewpoints/g)).toHaveLength(5);
-    expect(filesBelow(scene)).toEqual(before);
+    expect(snapshot(scene)).toEqual(before);
   });
 });

@@ -6,11 +6,12 @@ import { writePly } from '#shared/formats/ply/write';
 import { multiply, transpose } from '#shared/geometry/matrix';
 import { compose, invert } from '#shared/geometry/pose';
 import { fromAxisAngle } from '#shared/geometry/rotation';
+import { toRadians } from '#shared/geometry/scalar';
 import { add, norm, scale } from '#shared/geometry/vector';
 import { scaleMesh } from '#shared/mesh/transform';
 import { editJson } from '#tests/support/bop';
+import { poseOf } from '#tests/support/datasets';
 
-const poseOf = (entry) => ({ R: entry.cam_R_m2c, t: entry.cam_t_m2c });
 const cameraPoseOf = (entry) => ({ R: entry.cam_R_w2c, t: entry.cam_t_w2c });
 const move = (entry, change) => {
   const { R, t } = change(poseOf(entry));
@@ -46,7 +47,7 @@ const moved =
 const alongRay = (mm) => (pose) => times(1 + mm / norm(pose.t))(pose);
 const turned =
   (degrees) =>
-  ({ R, t }) => ({ R: multiply(fromAxisAngle([1, 2, 1], (degrees * Math.PI) / 180), R), t });
+  ({ R, t }) => ({ R: multiply(fromAxisAngle([1, 2, 1], toRadians(degrees)), R), t });
 const transposed = ({ R, t }) => ({ R: transpose(R), t });
 const inOpenGl = (pose) => compose({ R: [1, 0, 0, 0, -1, 0, 0, 0, -1], t: [0, 0, 0] }, pose);
 

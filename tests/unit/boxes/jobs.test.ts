@@ -13,15 +13,14 @@ import { IDENTITY_MATRIX } from '#shared/geometry/matrix';
 import { compose, IDENTITY_POSE, turnAbout } from '#shared/geometry/pose';
 import { fromAxisAngle, fromRotationVector } from '#shared/geometry/rotation';
 import { scale } from '#shared/geometry/vector';
-import { wholeImage } from '#shared/image/window';
 import { newLabel } from '#shared/labels/label';
 import { boxPart } from '#shared/mesh/box-part';
 import { cuboidMesh } from '#shared/mesh/cuboid';
-import { depthAt, Rasteriser } from '#shared/mesh/raster';
 import { boxJob, scaleJob } from '#shared/service/jobs/boxes';
 import { gap } from '#tests/support/arbitraries';
 import { entryAt, K, openScene, put, readJson, SCENE, snapshot, tinyDataset } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
+import { paintDepth } from '#tests/support/painted';
 
 const CAMERA = fromCameraMatrix(K);
 const SIZE = [160, 60, 110];
@@ -80,12 +79,10 @@ describe('a box from pins', () => {
   });
 
   test('takes its scale from depth', async () => {
-    const size = { width: 640, height: 480 };
-    const raster = new Rasteriser().draw(cuboidMesh(TRUE_BOX), POSE, CAMERA, wholeImage(size));
-    const mm = new Float32Array(640 * 480).map((_, i) => depthAt(raster, i % 640, Math.floor(i / 640)));
+    const depth = paintDepth(CAMERA, { width: 640, height: 480 }, { mesh: cuboidMesh(TRUE_BOX), pose: POSE }, 0);
     const root = await withNewBox({
       'scene_camera.json': { 0: { cam_K: K, depth_scale: 0.1 } },
-      'depth/000000.png': encodeDepthPng({ ...size, mm }, 0.1),
+      'depth/000000.png': encodeDepthPng(depth, 0.1),
     });
     const part = await pin(root, 0, SIX);
     expect([part.scaleUnknown, part.box.scaleFrom]).toEqual([undefined, 'depth']);

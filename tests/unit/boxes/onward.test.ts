@@ -10,16 +10,11 @@ import { exportEvery9dJob, exportNddsJob } from '#shared/service/jobs/convert';
 import { exportBopJob } from '#shared/service/jobs/export-bop';
 import { propagateJob } from '#shared/service/jobs/propagate';
 import { gap } from '#tests/support/arbitraries';
-import { copyOf, DEMO, PROJECT, scratch } from '#tests/support/data';
-import { openScene, readJson } from '#tests/support/datasets';
+import { copyOf, DEMO, scratch } from '#tests/support/data';
+import { demoTruth, openScene, readJson } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 
 const SCENE = 'val/000001';
-
-function truthOf(imId) {
-  const entry = readJson(PROJECT, 'tests/fixtures/demo-truth.json')[SCENE][imId].find(({ obj_id }) => obj_id === 2);
-  return { R: entry.cam_R_m2c, t: entry.cam_t_m2c };
-}
 
 test("a box pinned around the demo's housing gets its size from depth, propagates, and exports", async () => {
   const root = copyOf(DEMO);
@@ -30,16 +25,16 @@ test("a box pinned around the demo's housing gets its size from depth, propagate
   const { bounds } = dataset.part(2);
   const pins = cornersOf(bounds).map((corner, i) => ({
     model: cornersOf(cube.bounds)[i],
-    image: projectModel(scene.frame(0).camera, truthOf(0), corner),
+    image: projectModel(scene.frame(0).camera, demoTruth(2, 0), corner),
   }));
-  await edit(0, { labels: [{ ...newLabel(objId, truthOf(1), 'pins'), standing: 'draft', pins }], complete: true });
+  await edit(0, { labels: [{ ...newLabel(objId, demoTruth(2, 1), 'pins'), standing: 'draft', pins }], complete: true });
   await dataset.close();
   const { part } = await runJob(boxJob, { ...where, edit: { kind: 'fit', objId, at: { imId: 0, index: 0 } } });
   expect(gap(part.bounds.size, bounds.size)).toBeLessThan(1.5);
 
   await runJob(propagateJob, { scope, from: 0 });
   const [last] = readJson(scope.path, 'scene_gt.json')[7];
-  expect(distance(last.cam_t_m2c, transform(truthOf(7), centreOf(bounds)))).toBeLessThan(10);
+  expect(distance(last.cam_t_m2c, transform(demoTruth(2, 7), centreOf(bounds)))).toBeLessThan(10);
 
   const out = () => join(scratch(), 'out');
   const bop = await runJob(exportBopJob, { scope, out: out(), allowErrors: true });

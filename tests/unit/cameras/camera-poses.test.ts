@@ -1,4 +1,4 @@
-import { cpSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { beforeEach, describe, expect, test } from 'vitest';
 import { fromCameraMatrix, projectModel } from '#shared/camera/camera';
@@ -12,8 +12,9 @@ import { median } from '#shared/geometry/scalar';
 import { scale } from '#shared/geometry/vector';
 import { camerasJob, exportPosesJob } from '#shared/service/jobs/cameras';
 import { gap } from '#tests/support/arbitraries';
+import { editJson } from '#tests/support/bop';
 import { DEMO, needsData, scratch } from '#tests/support/data';
-import { readJson } from '#tests/support/datasets';
+import { poseOf, readJson } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import {
   BASE_TO_CAMERA,
@@ -30,7 +31,6 @@ import {
 const place = async (scene, input, lists) => (await runJob(camerasJob, { scope: { path: scene }, ...input }, lists))[0];
 const worstGap = (scene) =>
   Math.max(...cameraPosesOf(scene).map((pose, i) => gap(toMatrix4(pose), toMatrix4(BASE_TO_CAMERA[i]))));
-const poseOfEntry = ({ cam_R_m2c: R, cam_t_m2c: t }) => ({ R, t });
 
 const flangeToBase = BASE_TO_CAMERA.map((pose) => invert(compose(CAMERA_TO_FLANGE, pose)));
 const onArm = (rows = flangeToBase) => ({
@@ -114,7 +114,7 @@ describe('from a robot or a tracker', () => {
       handEyeUnit: 'mm',
     });
     expect([world, worstGap(scene)]).toEqual(['marker', expect.closeTo(0, 2)]);
-    const offset = compose(invert(BASE_TO_CAMERA[0]), poseOfEntry(TRUE_LABELS[0][0]));
+    const offset = compose(invert(BASE_TO_CAMERA[0]), poseOf(TRUE_LABELS[0][0]));
     expect(gap(toMatrix4(parts[0].modelToWorld), toMatrix4(offset))).toBeLessThan(0.5);
   });
 });
@@ -165,7 +165,7 @@ describe('from a reconstruction', () => {
       pose_source: 'pins',
       keypoints: cornersOf({ min: [-30, -30, -20], size: [60, 60, 40] }).map((model) => ({
         model,
-        image: projectModel(fromCameraMatrix(cameras[imId].cam_K), poseOfEntry(entry), model).map(
+        image: projectModel(fromCameraMatrix(cameras[imId].cam_K), poseOf(entry), model).map(
           (value) => value + 1.5 * gaussian(random),
         ),
       })),
@@ -182,9 +182,9 @@ describe('from a reconstruction', () => {
 
   test('photos are found by the names that they had before they entered the dataset', async () => {
     const scene = unplacedScene([]);
-    const cameras = readJson(scene, 'scene_camera.json');
-    for (const [imId, entry] of Object.entries(cameras)) entry.original_name = `IMG_${imId}.JPG`;
-    writeFileSync(join(scene, 'scene_camera.json'), JSON.stringify(cameras));
+    editJson(join(scene, 'scene_camera.json'), (cameras) => {
+      for (const [imId, entry] of Object.entries(cameras)) entry.original_name = `IMG_${imId}.JPG`;
+    });
     await place(scene, {
       colmap: fileWith('images.txt', readFileSync(text(), 'utf8').replaceAll(' 00000', ' IMG_')),
       scale: UNIT,
@@ -234,7 +234,7 @@ describe('from a board in the video', () => {
 });
 
 describe('exporting poses', () => {
-  const modelToBase = compose(invert(BASE_TO_CAMERA[0]), poseOfEntry(TRUE_LABELS[0][0]));
+  const modelToBase = compose(invert(BASE_TO_CAMERA[0]), poseOf(TRUE_LABELS[0][0]));
   const objId = TRUE_LABELS[0][0].obj_id;
   async function exported(scene, input, name = 'poses.json') {
     const out = join(scratch(), name);
@@ -271,9 +271,7 @@ describe('exporting poses', () => {
 
   test("a fixed camera needs only its hand-eye file, and a part's name stays text", async () => {
     const scene = unplacedScene([0]);
-    const info = readJson(scene, '../../models/models_info.json');
-    info[objId].name = '=cmd()';
-    writeFileSync(join(scene, '../../models/models_info.json'), JSON.stringify(info));
+    editJson(join(scene, '../../models/models_info.json'), (info) => (info[objId].name = '=cmd()'));
     const handEye = fileWith('camera.txt', toMatrix4(BASE_TO_CAMERA[0]).join(' '));
     const input = { frame: 'robot', handEye, handEyeIs: 'base-to-camera', unit: 'mm', rotation: 'abc-deg', objId };
     const [header, row] = (await exported(scene, input, 'poses.csv')).split('\n').map((line) => line.split(','));

@@ -17,20 +17,12 @@ import { symmetriesOfCodes } from '#shared/geometry/symmetry-codes';
 import { pixelDistance } from '#shared/geometry/vector';
 import { exportEvery9dJob, importEvery9dJob } from '#shared/service/jobs/convert';
 import { cameras, gap } from '#tests/support/arbitraries';
-import { filesBelow } from '#tests/support/bop';
-import {
-  cuboidPart,
-  damaged,
-  datasetOf,
-  labelOf,
-  meshPart,
-  pointsOf,
-  readAll,
-  smallScenes,
-} from '#tests/support/conversions';
+import { cuboidPart, damaged, datasetOf, labelOf, meshPart, readAll, smallScenes } from '#tests/support/conversions';
 import { scratch } from '#tests/support/data';
 import { runJob } from '#tests/support/jobs';
 import { loadZstd } from '#electron/jobs/every9d/zstd';
+import { snapshot } from '#tests/support/datasets';
+import { verticesOf } from '#tests/support/surfaces';
 
 const zstd = await loadZstd();
 const camera = pinhole(300, 300, 79.5, 59.5);
@@ -72,8 +64,8 @@ test('out and back in, every model point keeps its pixel, with meshes from the e
         } of crops) {
           const i = parts.findIndex(({ part }) => part.objId === label.objId);
           const { camera: full, labels } = frames[imId];
-          const points = pointsOf(await dataset.mesh(label.objId));
-          pointsOf(parts[i].mesh).forEach((point, k) => {
+          const points = verticesOf(await dataset.mesh(label.objId));
+          verticesOf(parts[i].mesh).forEach((point, k) => {
             const inPhoto = project(full, unproject(crop, projectModel(crop, label.pose, points[k])));
             expect(pixelDistance(inPhoto, projectModel(full, labels[i].pose, point))).toBeLessThan(0.01);
           });
@@ -211,7 +203,7 @@ test('a rerun adds nothing, and shards give the dataset of one run', async () =>
     'train/000002',
   ]);
   await imported(out, { dataset });
-  expect(filesBelow(dataset)).toEqual(filesBelow(whole.dataset.summary.root));
+  expect(snapshot(dataset)).toEqual(snapshot(whole.dataset.summary.root));
 });
 
 test('the sides of the boxes tell the order of the symmetry codes', () => {

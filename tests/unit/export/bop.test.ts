@@ -13,8 +13,9 @@ import { exportBopJob } from '#shared/service/jobs/export-bop';
 import { masksJob } from '#shared/service/jobs/masks';
 import { readRawImage } from '#electron/images/read';
 import { cameras } from '#tests/support/arbitraries';
-import { filesBelow, plateAt, plateDataset, readJson, SIZE } from '#tests/support/bop';
+import { plateAt, plateDataset, readJson, SIZE } from '#tests/support/bop';
 import { copyOf, dataPath, hasData, NO_DATA, scratch } from '#tests/support/data';
+import { snapshot } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import { boxMesh } from '#tests/support/shapes';
 import { EVALUATE, hasToolkit, NO_TOOLKIT, withToolkit } from '#tests/support/toolkit';
@@ -32,10 +33,10 @@ describe('export bop', () => {
     const root = await plateDataset({
       'test/000003': [{ labels: [plateAt(0, 0, 500), plateAt(0, 0, 900)], depth: () => 500 }, {}],
     });
-    const before = filesBelow(root);
+    const before = snapshot(root);
     const { out } = await exported(root);
-    expect(filesBelow(root)).toEqual(before);
-    expect(Object.keys(filesBelow(out)).sort()).toEqual(
+    expect(snapshot(root)).toEqual(before);
+    expect(Object.keys(snapshot(out)).sort()).toEqual(
       [
         'camera.json',
         'dataset_info.md',
@@ -79,7 +80,7 @@ describe('export bop', () => {
 
   it('writes the same for a withheld split whatever its labels are', async () => {
     const withTest = async (frames) =>
-      filesBelow(
+      snapshot(
         (
           await exported(await plateDataset({ 'train/000001': [labelled], 'test/000001': frames }), {
             withhold: ['test'],
@@ -205,7 +206,7 @@ describe('export bop', () => {
       expect(existsSync(out)).toBe(false);
       await exported(root, { out, shard: { index, count: 4 } });
     }
-    expect(filesBelow(out)).toEqual(filesBelow((await exported(root)).out));
+    expect(snapshot(out)).toEqual(snapshot((await exported(root)).out));
     expect(readdirSync(dirname(out))).toEqual(['out']);
   });
 
@@ -233,7 +234,7 @@ describe('export bop', () => {
         join(root, 'models/obj_000001.ply'),
         writePly({ ...boxMesh([100, 100, 0.1]), uvs: new Float32Array(16), textureFile }),
       );
-      return filesBelow(join((await exported(root)).out, 'models'));
+      return snapshot(join((await exported(root)).out, 'models'));
     };
     for (const path of ['models/wood grain.png', '../private.png']) writeFileSync(join(root, path), 'pixels');
     expect(await withTexture('wood grain.png')).toMatchObject({

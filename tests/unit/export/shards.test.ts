@@ -1,9 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { filesBelow, plateAt, plateDataset } from '#tests/support/bop';
+import { plateAt, plateDataset } from '#tests/support/bop';
 import { CLI, posepin, start } from '#tests/support/cli';
 import { copyOf, scratch } from '#tests/support/data';
+import { snapshot } from '#tests/support/datasets';
 
 const hasParallel = /GNU/.test(spawnSync('parallel', ['--version'], { encoding: 'utf8' }).stdout ?? '');
 
@@ -41,7 +42,7 @@ describe('shards under GNU parallel', () => {
     const [copy, whole, joined] = [copyOf(root), join(scratch(), 'out'), join(scratch(), 'out')];
 
     await Promise.all([posepin('masks', root), inShards('masks', copy)]);
-    expect(filesBelow(copy)).toEqual(filesBelow(root));
+    expect(snapshot(copy)).toEqual(snapshot(root));
 
     const findingsIn = (text) =>
       text
@@ -54,7 +55,7 @@ describe('shards under GNU parallel', () => {
     expect(findingsIn(await inShards('check', copy, '--json'))).toEqual(findings);
 
     await Promise.all([posepin('export', 'bop', root, whole), inShards('export', 'bop', copy, joined)]);
-    expect(Object.keys(filesBelow(whole))).toContain('train/000007/mask/000001_000000.png');
-    expect(filesBelow(joined)).toEqual(filesBelow(whole));
+    expect(Object.keys(snapshot(whole))).toContain('train/000007/mask/000001_000000.png');
+    expect(snapshot(joined)).toEqual(snapshot(whole));
   });
 });

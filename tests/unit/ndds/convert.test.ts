@@ -18,21 +18,22 @@ import { pixelDistance } from '#shared/geometry/vector';
 import { scaleMesh, transformMesh } from '#shared/mesh/transform';
 import { exportNddsJob, importNddsJob } from '#shared/service/jobs/convert';
 import { gap } from '#tests/support/arbitraries';
-import { editJson, filesBelow, readJson } from '#tests/support/bop';
+import { editJson, readJson } from '#tests/support/bop';
 import {
   cuboidPart,
   damaged,
   datasetOf,
   labelOf,
   meshPart,
-  pointsOf,
   readAll,
   SIZE,
   smallScenes,
 } from '#tests/support/conversions';
 import { scratch } from '#tests/support/data';
+import { snapshot } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import { boxMesh } from '#tests/support/shapes';
+import { verticesOf } from '#tests/support/surfaces';
 
 const camera = pinhole(300, 310, 81, 58);
 const bracket = meshPart(5, [90, 60, 40], [10, -20, 30]);
@@ -77,7 +78,7 @@ function meshFile(mesh, name = 'part 5.ply') {
 /** The largest gap between the pixels of two labels' vertices, taken in order. */
 function pixelGap(a, b) {
   const [from, to] = [a, b].map(({ camera, pose, mesh }) =>
-    pointsOf(mesh).map((point) => projectModel(camera, pose, point)),
+    verticesOf(mesh).map((point) => projectModel(camera, pose, point)),
   );
   return Math.max(...from.map((pixel, i) => pixelDistance(pixel, to[i])));
 }
@@ -348,13 +349,13 @@ describe('import', () => {
     const [dataset, capture] = [join(scratch(), 'all'), await foreignCapture()];
     await imported(capture, { dataset });
     await imported(await foreignCapture(views.slice(1)), { dataset });
-    const before = filesBelow(dataset);
+    const before = snapshot(dataset);
     const { scenes, dataset: opened } = await imported(capture, { dataset });
     expect([scenes.map(({ scene }) => scene), opened.summary.parts.length]).toEqual([
       ['train/000001', 'train/000002'],
       1,
     ]);
-    expect(filesBelow(dataset)).toEqual(before);
+    expect(snapshot(dataset)).toEqual(before);
   });
 
   test('shards, out and in, give the files of one run', async () => {
@@ -366,9 +367,9 @@ describe('import', () => {
     const [out, dataset] = [join(scratch(), 'ndds'), join(scratch(), 'back')];
     const shards = [1, 0].map((index) => ({ index, count: 2 }));
     await Promise.all(shards.map((shard) => runJob(exportNddsJob, { scope: { path: source, shard }, out })));
-    expect(filesBelow(out)).toEqual(filesBelow(await exported(source)));
+    expect(snapshot(out)).toEqual(snapshot(await exported(source)));
     await Promise.all(shards.map((shard) => runJob(importNddsJob, { source: out, dataset, shard })));
-    expect(filesBelow(dataset)).toEqual(filesBelow((await imported(out)).dataset.summary.root));
+    expect(snapshot(dataset)).toEqual(snapshot((await imported(out)).dataset.summary.root));
   });
 
   test('a bad last frame or a link out of the capture leaves no dataset', async () => {

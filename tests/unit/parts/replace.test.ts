@@ -12,8 +12,9 @@ import { masksJob } from '#shared/service/jobs/masks';
 import { editPartsJob, replaceMeshJob } from '#shared/service/jobs/parts';
 import { parseTurn, symmetriesOf } from '#shared/symmetry/turns';
 import { gap } from '#tests/support/arbitraries';
-import { filesBelow, plateAt, plateDataset, readJson } from '#tests/support/bop';
+import { plateAt, plateDataset, readJson } from '#tests/support/bop';
 import { copyOf, DEMO, scratch } from '#tests/support/data';
+import { snapshot } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import { boxMesh } from '#tests/support/shapes';
 
@@ -53,7 +54,7 @@ describe("a revision's frame", () => {
 describe('replacing a mesh', () => {
   it('changes nothing until told what to do about a moved frame, and then keeps poses, name and old mesh', async () => {
     const path = copyOf(DEMO);
-    const before = filesBelow(path);
+    const before = snapshot(path);
     const revised = withBoss(meshOf(path, 6));
     const input = {
       path,
@@ -63,12 +64,12 @@ describe('replacing a mesh', () => {
     };
     await expect(runJob(replaceMeshJob, input)).rejects.toThrow(/frame has moved.*50\.0 mm and 0\.0°.*--frame old/);
     await runJob(replaceMeshJob, { ...input, dryRun: true });
-    expect(filesBelow(path)).toEqual(before);
+    expect(snapshot(path)).toEqual(before);
 
     const { keptIn, part } = await runJob(replaceMeshJob, { ...input, frame: 'old' });
     expect(gap(meshOf(path, 6).positions, revised.positions)).toBeLessThan(0.05);
-    expect(filesBelow(path)['val/000001/scene_gt.json']).toBe(before['val/000001/scene_gt.json']);
-    expect(filesBelow(keptIn)['obj_000006.ply']).toBe(before['models/obj_000006.ply']);
+    expect(snapshot(path)['val/000001/scene_gt.json']).toBe(before['val/000001/scene_gt.json']);
+    expect(snapshot(keptIn)['obj_000006.ply']).toBe(before['models/obj_000006.ply']);
     const { name } = readJson(DEMO, 'models/models_info.json')[6];
     expect(readJson(path, 'models/models_info.json')[6]).toMatchObject({ name, size_z: part.bounds.size[2] });
   });

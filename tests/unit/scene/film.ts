@@ -10,7 +10,7 @@ import { fromAxisAngle } from '#shared/geometry/rotation';
 import { poseDistance } from '#shared/geometry/symmetry';
 import { Rasteriser } from '#shared/mesh/raster';
 import { scratch } from '#tests/support/data';
-import { put, readJson, SCENE } from '#tests/support/datasets';
+import { poseOf, put, readJson, SCENE } from '#tests/support/datasets';
 import { boxMesh } from '#tests/support/shapes';
 
 const [WIDTH, HEIGHT, FINE] = [320, 240, 3];
@@ -106,9 +106,7 @@ export function film(cams) {
       entries(imId, cam).map((entry) => {
         const corners = cornersOf(boundsOf(meshes[entry.obj_id].positions));
         const twins = truth(imId, cam).filter(({ objId }) => objId === entry.obj_id);
-        return Math.min(
-          ...twins.map(({ pose }) => poseDistance({ R: entry.cam_R_m2c, t: entry.cam_t_m2c }, pose, corners)),
-        );
+        return Math.min(...twins.map(({ pose }) => poseDistance(poseOf(entry), pose, corners)));
       }),
   };
 }

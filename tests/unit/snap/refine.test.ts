@@ -10,6 +10,7 @@ import { propagateJob } from '#shared/service/jobs/propagate';
 import { refineJob, refineSummary } from '#shared/service/jobs/refine';
 import { editJson } from '#tests/support/bop';
 import { copyOf, DEMO } from '#tests/support/data';
+import { poseOf } from '#tests/support/datasets';
 import { runJob } from '#tests/support/jobs';
 import { cornerError, demoFrames, withRoughLabels } from '#tests/support/rough';
 
@@ -32,11 +33,7 @@ async function roughScene(edit = (labels) => labels) {
 
 function errorOf(entry, index) {
   const [{ frame, evidence }] = truths;
-  return cornerError(
-    evidence.models.get(entry.obj_id),
-    { R: entry.cam_R_m2c, t: entry.cam_t_m2c },
-    frame.labels[index].pose,
-  );
+  return cornerError(evidence.models.get(entry.obj_id), poseOf(entry), frame.labels[index].pose);
 }
 
 test('a dry run reports the moves of a real run, a second run moves nothing, and the step can be taken back', async () => {
